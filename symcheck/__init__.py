@@ -1,0 +1,1 @@
+"""Check the derivations in reinforcement-learning notes."""
