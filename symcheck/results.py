@@ -65,6 +65,7 @@ class Step:
     evidence: Literal["symbolic", "sampled"] | None = None
     size: tuple[int, int] | None = None
     expected: bool = False  # a failure under `expect-failure`
+    baselined: bool = False  # a failing or unchecked step that the baseline file accepts
     culprit: Span | None = None  # what made the step unchecked
     counterexample: Counterexample | None = None
     difference: str | None = None  # "the right side is larger by 2 V(π)"

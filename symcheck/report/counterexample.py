@@ -1,0 +1,82 @@
+"""A counterexample in a few words."""
+
+import re
+from collections import defaultdict
+from decimal import Context, Decimal
+
+from symcheck.report.wording import plural
+from symcheck.results import Counterexample, Parameter
+
+_LONGEST_EXACT_VALUE = 24
+_FRACTION = re.compile(r"(-?\d+)(?:/(\d+))?")
+_SMALL_NUMBERS = {"1": "one", "2": "two", "3": "three", "4": "four"}
+
+
+def side_values(example: Counterexample) -> tuple[str, str]:
+    """Give both values, rounding a long fraction, but never so far that the two look equal."""
+    digits = 6
+    while digits < max(len(example.left), len(example.right)):
+        if _decimal(example.left, digits) != _decimal(example.right, digits):
+            break
+        digits *= 2
+    return _shortened(example.left, digits), _shortened(example.right, digits)
+
+
+def _decimal(value: str, digits: int) -> Decimal | str:
+    match = _FRACTION.fullmatch(value)
+    return Context(prec=digits).divide(Decimal(match[1]), Decimal(match[2] or 1)) if match else value
+
+
+def _shortened(value: str, digits: int) -> str:
+    if len(value) <= max(_LONGEST_EXACT_VALUE, digits) or not _FRACTION.fullmatch(value):
+        return value
+    return f"about {_decimal(value, digits)}"
+
+
+def facts(example: Counterexample) -> list[str]:
+    """List the size of the model, the parameters that matter, and the free variables."""
+    return [
+        _counted(example.states, "state"),
+        _counted(example.actions, "action"),
+        *_rewards(example),
+        *(_equation(p) for p in example.parameters if p.matters and p.role == "discount"),
+        *_distributions(example),
+        *(_equation(p) for p in example.parameters if p.matters and p.role == "other"),
+        *(f"{name} = {value}" for name, value in example.variables.items()),
+    ]
+
+
+def _counted(count: int, noun: str) -> str:
+    number, words = plural(count, noun).split()
+    return f"{_SMALL_NUMBERS.get(number, number)} {words}"
+
+
+def _equation(parameter: Parameter) -> str:
+    return f"{parameter.label} = {parameter.value}"
+
+
+def _rewards(example: Counterexample) -> list[str]:
+    rewards = [p for p in example.parameters if p.matters and p.role == "reward"]
+    if len({(p.symbol, p.value) for p in rewards}) == 1:
+        return [f"reward {rewards[0].value}"]
+    paying = [p for p in rewards if p.value != "0"]
+    if paying and len(rewards) - len(paying) > 1:
+        return [*map(_equation, paying), "other rewards 0"]
+    return list(map(_equation, rewards))
+
+
+def _distributions(example: Counterexample) -> list[str]:
+    outcomes = {"start": example.states, "transition": example.states, "policy": example.actions}
+    rows: dict[tuple[str, str, tuple[int, ...]], list[Parameter]] = defaultdict(list)
+    for parameter in example.parameters:
+        if parameter.role in outcomes:
+            rows[parameter.role, parameter.symbol, parameter.arguments[:-1]].append(parameter)
+    described = []
+    for (role, symbol, given), row in rows.items():
+        row.sort(key=lambda parameter: parameter.arguments)
+        if [p.arguments[-1:] for p in row] != [(outcome,) for outcome in range(outcomes[role])]:
+            described += [_equation(p) for p in row if p.matters]
+        elif len(row) > 1 and any(p.matters for p in row):
+            name = f"{symbol}(·|{','.join(map(str, given))})" if given else symbol
+            described.append(f"{name} = ({', '.join(p.value for p in row)})")
+    return described

@@ -1,0 +1,207 @@
+"""What a report has to tell the author, worded once for every format."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from symcheck.documents.model import Problem
+from symcheck.outcome import Outcome, needs_attention
+from symcheck.report.counterexample import facts, side_values
+from symcheck.report.wording import directive_comments, location
+from symcheck.results import Counterexample, FileReport, Step
+from symcheck.source import Source, Span
+
+CODES = {
+    "false-step": "The two sides of a step differ on a valid MDP.",
+    "needs-assumption": "A step holds under a hypothesis that symcheck has not been given.",
+    "unchecked-step": "A step could not be read or decided.",
+    "missed-failure": "No step fails in a block marked expect-failure.",
+    "input": "A file, a setting or a directive has a fault.",
+}
+
+
+class Label(NamedTuple):
+    span: Span
+    text: str = ""
+    primary: bool = True
+
+
+class Note(NamedTuple):
+    kind: str
+    text: str
+    to_paste: tuple[str, ...] = ()
+
+
+@dataclass
+class Finding:
+    code: str
+    severity: Literal["error", "warning"]
+    headline: str
+    source: Source
+    span: Span
+    labels: list[Label] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    steps: tuple[Step, ...] = ()
+
+    @property
+    def location(self) -> str:
+        return location(self.source, self.span.start)
+
+    @property
+    def heading(self) -> str:
+        # An author who states a hypothesis in prose has made no error.
+        return "needs an assumption" if self.code == "needs-assumption" else f"{self.severity}[{self.code}]"
+
+    @property
+    def tone(self) -> str:
+        return "help" if self.code == "needs-assumption" else self.severity
+
+    @property
+    def brief(self) -> str:
+        """The headline, with the two values where there is no source line to put them under."""
+        example = self.steps[0].counterexample if self.code == "false-step" else None
+        return f"{self.headline}: {_compared(example)}" if example else self.headline
+
+    @property
+    def details(self) -> str:
+        """The whole finding as plain lines."""
+        notes = (line for note in self.notes for line in (f"{note.kind}: {note.text}", *note.to_paste))
+        return "\n".join([self.brief, *notes])
+
+
+def findings(outcome: Outcome) -> list[Finding]:
+    found = [finding for file in outcome.files for finding in file_findings(file)]
+    return found + [problem_finding(problem) for problem in outcome.problems]
+
+
+def file_findings(file: FileReport) -> list[Finding]:
+    """List a file's findings in reading order. Two steps that one line breaks make one finding."""
+    found: list[Finding] = []
+    previous = None
+    for step, position in numbered(file):
+        if not needs_attention(step):
+            previous = None
+        elif previous and _share_blame(previous, step):
+            found[-1] = _blamed_pair(previous, step, position)
+            previous = None
+        else:
+            found.append(step_finding(step, position))
+            previous = step
+    return sorted(found + problem_findings(file), key=lambda finding: (finding.source.cell or 0, finding.span.start))
+
+
+def problem_findings(file: FileReport) -> list[Finding]:
+    return [*map(problem_finding, file.problems), *map(_missed_failure, file.missed_failures)]
+
+
+def problem_finding(problem: Problem) -> Finding:
+    severity: Literal["error", "warning"] = "error" if problem.error else "warning"
+    return Finding("input", severity, problem.message, problem.source, problem.span, [Label(problem.span)])
+
+
+def _missed_failure(problem: Problem) -> Finding:
+    return Finding("missed-failure", "error", problem.message, problem.source, problem.span, [Label(problem.span)])
+
+
+class Position(NamedTuple):
+    """A step's place in its chain."""
+
+    number: int
+    total: int
+
+    def __str__(self) -> str:
+        return "this step" if self.total == 1 else f"step {self.number} of {self.total}"
+
+
+def numbered(file: FileReport) -> Iterator[tuple[Step, Position]]:
+    totals = Counter(step.chain for step in file.steps)
+    seen: Counter[int] = Counter()
+    for step in file.steps:
+        seen[step.chain] += 1
+        yield step, Position(seen[step.chain], totals[step.chain])
+
+
+def step_finding(step: Step, position: Position) -> Finding:
+    """Describe a step that fails or is unchecked."""
+    if step.verdict == "unchecked":
+        headline = f"{position} is unchecked: {step.message}"
+        labels = [Label(step.culprit or step.span)]
+        return Finding("unchecked-step", "warning", headline, step.source, step.span, labels, _advice(step), (step,))
+    notes = _refutation(step)
+    if step.blamed_line is not None:
+        notes.append(Note("note", f"the slip is probably on line {step.blamed_line}"))
+    if step.holds_if:
+        code, headline = "needs-assumption", f"{position} holds if {_condition(step.holds_if)}"
+    else:
+        code, headline = "false-step", f"{position} is false"
+    return Finding(code, "error", headline, step.source, step.span, _sides(step), notes + _advice(step), (step,))
+
+
+def _condition(hypothesis: str) -> str:
+    return hypothesis.removeprefix("if ")
+
+
+def _compared(example: Counterexample) -> str:
+    return "the left side is {} and the right side is {}".format(*side_values(example))
+
+
+def _sides(step: Step) -> list[Label]:
+    values = [f"this is {value}" for value in side_values(step.counterexample)] if step.counterexample else ["", ""]
+    return [Label(step.left_side.span, values[0], primary=False), Label(step.right_side.span, values[1])]
+
+
+def _refutation(step: Step) -> list[Note]:
+    notes = []
+    if step.counterexample:
+        notes.append(Note("without it" if step.holds_if else "counterexample", ", ".join(facts(step.counterexample))))
+    if step.difference:
+        notes.append(Note("difference", step.difference))
+    if step.message and step.message != step.difference:
+        notes.append(Note("note", step.message))
+    return notes
+
+
+def _advice(step: Step) -> list[Note]:
+    notes = []
+    if comments := directive_comments(step):
+        purpose = "to state the assumption" if step.holds_if else "to have the step checked"
+        notes.append(Note("help", f"{purpose}, put this above the formula:", tuple(comments)))
+    if step.fix:
+        notes.append(Note("help", f"the step {'also ' if step.holds_if else ''}holds with {describe_fix(step)}"))
+    return notes
+
+
+def describe_fix(step: Step) -> str:
+    assert step.fix
+    old, new = step.source.excerpt(Span(step.fix.start, step.fix.end)).strip(), step.fix.replacement.strip()
+    if step.fix.description:
+        return step.fix.description
+    return f"`{new}` for `{old}`" if old and new else f"`{new}` added" if new else f"`{old}` removed"
+
+
+def _share_blame(first: Step, second: Step) -> bool:
+    return (
+        first.blamed_line is not None
+        and (first.chain, first.blamed_line, first.source) == (second.chain, second.blamed_line, second.source)
+        and all(step.verdict == "fails" and not step.holds_if for step in (first, second))
+    )
+
+
+def _blamed_pair(first: Step, second: Step, position: Position) -> Finding:
+    number, total = position
+    headline = f"line {first.blamed_line} makes steps {number - 1} and {number} of {total} false"
+    notes = _refutation(first)
+    example, other = first.counterexample, second.counterexample
+    last_value = ""
+    if example and other and facts(example) == facts(other):
+        last_value = f"this is {side_values(other)[1]}"
+    elif other:
+        notes.append(Note(f"step {number}", f"{_compared(other)} with {', '.join(facts(other))}"))
+    if first.fix and first.fix == second.fix:
+        notes.append(Note("help", f"both steps hold with {describe_fix(first)}"))
+    else:
+        mended = ((n, step) for n, step in ((number - 1, first), (number, second)) if step.fix)
+        notes += [Note("help", f"step {n} holds with {describe_fix(step)}") for n, step in mended]
+    labels = [*_sides(first), Label(second.right_side.span, last_value, primary=False)]
+    return Finding("false-step", "error", headline, first.source, first.span, labels, notes, (first, second))

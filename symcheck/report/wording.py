@@ -1,0 +1,90 @@
+"""Phrases that several formats share."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from symcheck.outcome import Outcome
+from symcheck.results import FileReport, Step
+from symcheck.source import Source
+
+# How a step stands in a report, with the verb for one such step and for several.
+_STANDINGS = {
+    "fails": ("fails", "fail"),
+    "assumption": ("needs an assumption", "need an assumption"),
+    "unchecked": ("is unchecked", "are unchecked"),
+    "holds": ("holds", "hold"),
+    "defines": ("is a definition", "are definitions"),
+    "expected": ("fails as expected", "fail as expected"),
+    "baselined": ("is in the baseline", "are in the baseline"),
+    "skipped": ("is skipped", "are skipped"),
+}
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def standing(step: Step) -> str:
+    """Refine a verdict by what the author has accepted, and by whether a hypothesis would mend the step."""
+    if step.baselined:
+        return "baselined"
+    if step.verdict == "fails" and step.expected:
+        return "expected"
+    return "assumption" if step.verdict == "fails" and step.holds_if else step.verdict
+
+
+def standing_phrase(step: Step) -> str:
+    return _STANDINGS[standing(step)][0]
+
+
+def tally(steps: Sequence[Step]) -> str:
+    counts = Counter(map(standing, steps))
+    return ", ".join(f"{counts[key]} {verbs[counts[key] > 1]}" for key, verbs in _STANDINGS.items() if counts[key])
+
+
+def summary(outcome: Outcome) -> str:
+    steps, files = outcome.steps, plural(len(outcome.files), "file")
+    sentences = [f"{plural(len(steps), 'step')} in {files}: {tally(steps)}." if steps else f"No steps in {files}."]
+    if missed := sum(len(file.missed_failures) for file in outcome.files):
+        sentences.append(f"{plural(missed, 'expected failure')} did not happen.")
+    if outcome.errors:
+        sentences.append(f"{plural(len(outcome.errors), 'error')} in the input, so the check is incomplete.")
+    return " ".join(sentences)
+
+
+def evidence(step: Step) -> str:
+    """Say what was shown of a step that holds, and no more."""
+    if step.evidence == "symbolic" and step.size:
+        states, actions = step.size
+        return (
+            f"an identity on every MDP with {plural(states, 'state')} and {plural(actions, 'action')}, "
+            "and equal on samples of other sizes"
+        )
+    return "no counterexample among the sampled MDPs, which is not a proof"
+
+
+def evidence_summary(outcome: Outcome) -> list[str]:
+    counts = Counter(evidence(step) for step in outcome.steps if step.verdict == "holds")
+    return [f"{count} {'holds' if count == 1 else 'hold'}: {words}." for words, count in sorted(counts.items())]
+
+
+def readings(file: FileReport) -> str:
+    return "; ".join(f"{reading.symbol}: {reading.meaning} (line {reading.line})" for reading in file.readings)
+
+
+def directive_comments(step: Step) -> list[str]:
+    """Write a step's directives as comments of its file type."""
+    templates = {".tex": "% symcheck: {}", ".rst": ".. symcheck: {}", ".mdx": "{{/* symcheck: {} */}}"}
+    template = templates.get(PurePath(step.source.path).suffix.lower(), "<!-- symcheck: {} -->")
+    return [template.format(line.strip()) for line in (step.directive or "").splitlines() if line.strip()]
+
+
+def place(source: Source, offset: int) -> str:
+    """Write a position within its file: `12:3` or `cell 2:12:3`."""
+    line, column = source.position(offset)
+    return f"{line}:{column}" if source.cell is None else f"cell {source.cell}:{line}:{column}"
+
+
+def location(source: Source, offset: int) -> str:
+    return f"{source.path}:{place(source, offset)}" if source.text else source.path
