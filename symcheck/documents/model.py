@@ -1,6 +1,7 @@
 """What every reader produces: the math and the directives of a document, in reading order."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from symcheck.source import Source, Span
@@ -30,6 +31,24 @@ class Math:
     explains_previous: bool = False
     # Why the tokens can't be trusted (never closed, a macro that never ends). They are then the unexpanded ones.
     fault: str | None = None
+    # The text that was read to get this formula, and how to read it again.
+    extent: Span = field(default=Span(0, 0), compare=False, repr=False)
+    reread: "Callable[[Source, Span], Math] | None" = field(default=None, compare=False, repr=False)
+
+    def with_edit(self, span: Span, replacement: str) -> "Math":
+        """Return this formula as it would be read, with the same macros, if `span` of the source were replaced."""
+        if self.reread is None:
+            raise ValueError("this formula was not read from a document")
+        text = self.source.text
+        source = replace(self.source, text=text[: span.start] + replacement + text[span.end :])
+        growth = len(source.text) - len(text)
+        start, end = self.extent
+        if span.start <= end:
+            end = max(end, span.end) + growth
+        if span.start < start:
+            start = start + growth if span.end <= start else span.start
+        edited = self.reread(source, Span(start, end))
+        return replace(edited, display=self.display, explains_previous=self.explains_previous)
 
 
 @dataclass(frozen=True)

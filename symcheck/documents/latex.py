@@ -1,0 +1,245 @@
+"""Find the math and the directives in LaTeX."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from symcheck.documents import environments
+from symcheck.documents.collector import Collector
+from symcheck.documents.expansion import Expander
+from symcheck.documents.layout import Line, Role, inline_role
+from symcheck.documents.limits import ExpansionError
+from symcheck.documents.macros import Snapshot
+from symcheck.documents.model import Math, Token
+from symcheck.documents.stream import Mark, Stream
+from symcheck.documents.tokens import PARAGRAPH, SPACES, TEXT_COMMANDS, spell, tidy, tokenize
+from symcheck.source import Source, Span
+
+_CLOSERS = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]"} | {
+    rf"\begin{{{name}}}": rf"\end{{{name}}}" for name in environments.MATH
+}
+_INLINE = ("$", r"\(", r"\begin{math}")
+_KEPT_OPENERS = frozenset(rf"\begin{{{name}}}" for name in environments.MATH - environments.WRAPPERS)
+_NEVER_IN_MATH = frozenset([r"\end{document}", r"\end{frame}", r"\item", r"\section", r"\subsection", *_CLOSERS]) - {
+    "$"
+}
+_HAS_DISPLAY = re.compile(r"\$\$|(?<!\\)\\\[|\\begin\{(?:equation|align|gather|multline|eqnarray)")
+_VERBATIM_ARGUMENT = re.compile(r"\*?(?:\[[^\]\n]{0,200}\])?(?:\{[^}\n]{0,2000}\}|([^\s{]).{0,2000}?\1)")
+_BARE_FILE_NAME = re.compile(r"[ \t]+([^\s{}\\%]+)")
+_AFTER_COMMAND = re.compile(r"(?:\\[a-zA-Z@]+\*?|[\]}>])[ \t]*\Z")
+
+
+class _Inside(NamedTuple):
+    tokens: list[Token]
+    # The tokens that close the formula; none if it was left open.
+    closer: list[Token]
+
+
+def read(source: Source, collector: Collector) -> None:
+    _Reader(source, collector).run()
+
+
+def _read_package(source: Source, collector: Collector) -> None:
+    document = collector.document
+    items, problems = len(document.items), len(document.problems)
+    read(source, collector)
+    del document.items[items:], document.problems[problems:]
+
+
+def _reread(macros: Snapshot, index: int, source: Source, extent: Span) -> Math:
+    collector = Collector(source, macros, trusted=False)
+    _Reader(source, collector, extent).run()
+    found = [item for item in collector.document.items if isinstance(item, Math)]
+    if index < len(found):
+        return found[index]
+    reread = partial(_reread, macros, index)
+    return Math(source, extent, (), display=True, fault="the formula is empty", extent=extent, reread=reread)
+
+
+class _Reader:
+    def __init__(self, source: Source, collector: Collector, extent: Span | None = None) -> None:
+        self.source = source
+        self.collector = collector
+        self.stream = Stream(collector.budget, source.text, extent)
+        self.expander = Expander(self.stream, collector.macros, in_math=False)
+        self.comments_seen = 0
+        # For each open group, how many macros had been redefined when it opened; None for a command's argument.
+        self.groups: list[int | None] = []
+        # The last place where nothing was half expanded, from which a formula can be read again.
+        self.anchor = self.stream.position
+        self.anchor_macros = collector.macros.snapshot()
+        self.formulas_since_anchor = 0
+
+    def run(self) -> None:
+        stream = self.stream
+        after_command = stream.mark()
+        while True:
+            stream.skip_prose()
+            at_rest = not stream.pending
+            token = stream.next()
+            if token is None:
+                break
+            if at_rest:
+                self._hand_over_comments(token.start)
+                self.anchor, self.anchor_macros = token.start, self.collector.macros.snapshot()
+                self.formulas_since_anchor = 0
+                after_command = stream.mark()
+                stream.budget.start_formula()
+            try:
+                if left := self.expander.step(token) if token.text[0] == "\\" else token:
+                    self._act(left)
+            except ExpansionError as error:
+                self.collector.warn(self.source, Span(token.start, token.end), str(error))
+                if not self.formulas_since_anchor:
+                    stream.rewind(after_command)
+                elif stream.pending:
+                    stream.pending = None
+        self._hand_over_comments(stream.end)
+        for span in self.expander.switched_off:
+            if _HAS_DISPLAY.search(self.source.text, *span):
+                self.collector.warn(self.source, span, "the math in this switched-off branch is not checked")
+
+    def _hand_over_comments(self, before: int) -> None:
+        comments = self.stream.comments
+        while self.comments_seen < len(comments) and comments[self.comments_seen].start <= before:
+            self.collector.comment(self.source, comments[self.comments_seen])
+            self.comments_seen += 1
+
+    def _act(self, token: Token) -> None:
+        stream = self.stream
+        name, written = self._delimiter(token)
+        if name in _CLOSERS:
+            self._formula(name, written)
+        elif name in (r"\end{document}", r"\endinput"):
+            stream.pending, stream.end = None, stream.position
+        elif name.startswith(r"\begin{") and name[7:-1] in environments.VERBATIM:
+            self._skip_verbatim(token, name[7:-1])
+        elif name == "{":
+            is_argument = _AFTER_COMMAND.search(self.source.text, max(token.start - 40, 0), token.start)
+            self.groups.append(None if is_argument or not token.literal else len(self.expander.replaced))
+        elif name.startswith(r"\begin"):
+            self.groups.append(len(self.expander.replaced))
+        elif name == "}" or name.startswith((r"\end{", r"\endgroup")):
+            if self.groups and (replaced := self.groups.pop()) is not None:
+                self._restore_macros(replaced)
+        elif name in (r"\verb", r"\lstinline", r"\url", r"\href"):
+            if not stream.pending and (code := _VERBATIM_ARGUMENT.match(stream.text, stream.position, stream.end)):
+                stream.position = code.end()
+        elif name in (r"\input", r"\include", r"\subfile", r"\import", r"\subimport"):
+            self._input(token)
+        elif name in (r"\usepackage", r"\RequirePackage"):
+            stream.optional()
+            for package in spell(stream.argument()).split(","):
+                names = [package.strip() + ".sty"]
+                self.collector.include(self.source, Span(token.start, token.end), names, _read_package, optional=True)
+
+    def _delimiter(self, token: Token, *, pair_dollars: bool = True) -> tuple[str, list[Token]]:
+        r"""Take the rest of a `$$` or a `\begin{name}`. Return its spelling and its tokens."""
+        stream = self.stream
+        if token.text == "$" and pair_dollars and (second := stream.accept("$", after_space=False)):
+            return "$$", [token, second]
+        if token.text in (r"\begin", r"\end") and (name := stream.peek_name()) is not None:
+            tokens = [token]
+            while tokens[-1].text != "}" and (following := stream.next()):
+                tokens.append(following)
+            return f"{token.text}{{{name}}}", tokens
+        return token.text, [token]
+
+    def _restore_macros(self, count: int) -> None:
+        while len(self.expander.replaced) > count:
+            self.collector.macros.define(*self.expander.replaced.pop())
+
+    def _skip_verbatim(self, token: Token, name: str) -> None:
+        stream = self.stream
+        end = stream.text.find(rf"\end{{{name}}}", stream.position, stream.end)
+        if end >= 0:
+            stream.position = end + len(rf"\end{{{name}}}")
+        elif token.literal:
+            message = rf"`\begin{{{name}}}` is never closed, so nothing after it is checked"
+            self.collector.warn(self.source, Span(token.start, stream.position), message)
+            stream.position = stream.end
+
+    def _input(self, token: Token) -> None:
+        stream = self.stream
+        if not stream.pending and (bare := _BARE_FILE_NAME.match(stream.text, stream.position, stream.end)):
+            name, stream.position = bare[1], bare.end()
+        else:
+            name = "/".join(self._expanded_argument() for _ in range(1 + token.text.endswith("import")))
+        self._hand_over_comments(token.start)
+        names = [name] if name.lower().endswith(".tex") else [name + ".tex", name]
+        self.collector.include(self.source, Span(token.start, max(token.end, stream.position)), names, read)
+
+    def _expanded_argument(self) -> str:
+        argument = Stream(self.stream.budget)
+        argument.push(self.stream.argument())
+        return spell(iter(Expander(argument, self.collector.macros, in_math=False).next, None))
+
+    def _formula(self, opener: str, opening: list[Token]) -> None:
+        stream, expander = self.stream, self.expander
+        start, replaced = stream.mark(), len(expander.replaced)
+        fault = None
+        stream.budget.start_formula()
+        expander.set_mode(in_math=True)
+        try:
+            inside = self._inside(opener, expander.next)
+        except ExpansionError as error:
+            fault = str(error)
+        if fault or not inside.closer:
+            stream.rewind(start)
+            inside = self._inside(opener, stream.next)
+            fault = fault or f"`{opener}` is never closed"
+        expander.set_mode(in_math=False)
+        stream.budget.start_formula()
+        self._restore_macros(replaced)
+        self._emit(opener, opening, inside, fault)
+
+    def _inside(self, opener: str, next_token: Callable[[], Token | None]) -> _Inside:
+        """Read to the end of a formula. One that is left open stops at its first blank line, or at the next formula."""
+        stream, closer = self.stream, _CLOSERS[opener]
+        tokens: list[Token] = []
+        in_text = [False]
+        command = ""
+        first_blank: tuple[Mark, int] | None = None
+        while True:
+            mark = stream.mark()
+            token = next_token()
+            if token is None:
+                break
+            name, written = self._delimiter(token, pair_dollars=opener != "$" and not in_text[-1])
+            nested = in_text[-1] and name in ("$", r"\(", r"\)")
+            if name == closer and not nested:
+                return _Inside(tokens, written)
+            if (name in _NEVER_IN_MATH and not nested) or (name == PARAGRAPH and opener in (*_INLINE, "$$")):
+                break
+            if name == PARAGRAPH:
+                first_blank = first_blank or (mark, len(tokens))
+            elif name == "{":
+                in_text.append(in_text[-1] or command in TEXT_COMMANDS)
+            elif name == "}" and len(in_text) > 1:
+                in_text.pop()
+            if name not in SPACES and name != "*":
+                command = name
+            tokens += written
+        mark, count = first_blank or (mark, len(tokens))
+        stream.rewind(mark)
+        return _Inside(tokens[:count], [])
+
+    def _emit(self, opener: str, opening: list[Token], inside: _Inside, fault: str | None) -> None:
+        source = self.source
+        written = [*opening, *inside.tokens, *inside.closer]
+        outer = Span(opening[0].start, max(token.end for token in written))
+        tokens = tidy(written if opener in _KEPT_OPENERS else inside.tokens)
+        span = Span(min(token.start for token in tokens), max(token.end for token in tokens)) if tokens else outer
+        role = Role(display=True)
+        if opener in _INLINE and inside.closer:
+            role = inline_role(Line.around(source.text, outer), source.excerpt(span)) if opening[0].literal else Role()
+        if role.sign is not None:
+            tokens = (*tokenize(source.text[role.sign : outer.start], role.sign), *tokens)
+            span = Span(role.sign, span.end)
+        self._hand_over_comments(outer.end)
+        extent = Span(min(self.anchor, span.start), self.stream.position)
+        reread = partial(_reread, self.anchor_macros, self.formulas_since_anchor)
+        math = Math(source, span, tokens, role.display, fault=fault or role.fault, extent=extent, reread=reread)
+        self.formulas_since_anchor += bool(tokens or fault)
+        self.collector.add(math, outer, role)

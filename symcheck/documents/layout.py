@@ -1,0 +1,82 @@
+"""What the text around a formula says about it: whether it is shown on its own, continues or explains another."""
+
+import re
+from typing import NamedTuple
+
+from symcheck.documents.escapes import TEMPLATE_TAG
+from symcheck.documents.tokens import plain_spacing
+from symcheck.source import Span
+
+# How far to look along a line, and along a paragraph, so that one long line costs no more than many short ones.
+_LINE_REACH = 200
+_PARAGRAPH_REACH = 4_000
+
+_HTML_TAG = r"</?[a-zA-Z][^<>\n]*>"
+_DECORATION = re.compile(rf"{TEMPLATE_TAG}|{_HTML_TAG}|<!--.*?-->|&(?:nbsp|emsp|ensp);|\*\*|\\(?:noindent|q?quad)\b")
+_LABEL = r"\{#[^{}\n]*\}|\([\w.:*-]{1,40}\)|:eqlabel:`[^`\n]*`|\\(?:label|tag)\{[^{}\n]*\}"
+_NOTHING_MORE = re.compile(rf"(?:{_LABEL}|[\s.,;，。\\]|%.*)*+")
+_RELATION = r"(?:[:<]?=|[<≤≥≈∝]|\\(?:leq?|geq?|approx|propto|doteq|equiv)(?![a-zA-Z]))"
+_SIGN_BEFORE = re.compile(rf"[ \t>]*({_RELATION}[ \t]*)")
+_SIGN_FIRST = re.compile(rf"(?:\s|&|\\(?:displaystyle|q?quad|[,;! ]))*+(?:{_RELATION}|>)")
+_MORE_MATH = re.compile(r"\s*(?:[-+*/=<>×·−^_$\d]|\\{1,2}\()")
+_EXPLANATION = re.compile(
+    rf"(?:{_LABEL}|{TEMPLATE_TAG}|{_HTML_TAG}|\\(?:noindent|pause)|%.*|[\s>.,;:*_(，。])*+"
+    r"(?:(?:where|with|here|in which|wherein)\b|其中|式中|这里)",
+    re.I,
+)
+# A paragraph that ends in a colon goes on into the list that follows it.
+_PARAGRAPH_END = re.compile(r"[^:：\s][ \t]*\n[ \t>]*\n")
+
+
+class Line(NamedTuple):
+    """What stands before and after a formula on its first and last line."""
+
+    start: int
+    before: str
+    after: str
+
+    @classmethod
+    def around(cls, text: str, outer: Span) -> "Line":
+        before = plain_spacing(text[max(outer.start - _LINE_REACH, 0) : outer.start]).rpartition("\n")[2]
+        after = plain_spacing(text[outer.end : outer.end + _LINE_REACH]).partition("\n")[0]
+        return cls(outer.start - len(before), before, _DECORATION.sub("", after))
+
+    @property
+    def lead(self) -> str:
+        """The words before the formula."""
+        return _DECORATION.sub("", self.before).lstrip(" \t>").rstrip()
+
+    @property
+    def ends(self) -> bool:
+        return bool(_NOTHING_MORE.fullmatch(self.after))
+
+
+class Role(NamedTuple):
+    """The part that a formula in inline delimiters plays."""
+
+    display: bool = False
+    alone: bool = False
+    continues: bool = False
+    # Where the relation sign of a line such as `= $x$` stands.
+    sign: int | None = None
+    fault: str | None = None
+
+
+def inline_role(line: Line, content: str, *, doubled: bool = False) -> Role:
+    sign = _SIGN_BEFORE.fullmatch(line.before)
+    if not sign and line.lead:
+        return Role()
+    if sign or (_SIGN_FIRST.match(content) and (doubled or line.ends)):
+        fault = "the line goes on outside the formula" if _MORE_MATH.match(line.after) else None
+        return Role(True, line.ends, True, line.start + sign.start(1) if sign else None, fault)
+    return Role(line.ends and (doubled or content.lstrip().startswith(r"\displaystyle")), line.ends)
+
+
+def explanation_end(text: str, position: int) -> int:
+    """Return the end of the "where ..." paragraph that follows a display at `position`, or 0 if there is none."""
+    if not _EXPLANATION.match(text, position, position + _LINE_REACH):
+        return 0
+    paragraph = plain_spacing(text[position : position + _PARAGRAPH_REACH])
+    opening = _EXPLANATION.match(paragraph)
+    end = _PARAGRAPH_END.search(paragraph, opening.end() if opening else 0)
+    return position + (end.end() if end else len(paragraph))

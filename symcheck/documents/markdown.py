@@ -1,0 +1,277 @@
+"""Find the math and the directives in Markdown and its dialects."""
+
+import re
+
+from symcheck.documents import dollars, environments
+from symcheck.documents.collector import Collector
+from symcheck.documents.definitions import DEFINERS
+from symcheck.documents.dollars import LIST_MARKER
+from symcheck.documents.escapes import Dialect
+from symcheck.documents.expansion import Expander
+from symcheck.documents.layout import Line, Role
+from symcheck.documents.limits import ExpansionError
+from symcheck.documents.stream import Stream
+from symcheck.documents.tokens import plain_spacing
+from symcheck.source import Source, Span
+
+_MARKUP = re.compile(
+    rf"^[ \t>]*+(?:{LIST_MARKER}[ \t]+)?(?P<fence>(?P<bar>`{{3,}}+|~{{3,}}+|:{{3,}}+(?=\s*\{{math\}}))(?P<info>[^`\n]*+)$)"
+    r"|(?P<indented>(?:\A|^[ \t]*+\n)(?=(?: {4}| {0,3}\t)[ \t]*+\S))"
+    r"|^[ \t]*+(?:%(?P<line_comment>[ \t]*symcheck:.*)|\[(?://|comment)\]: (?:#|<>) \((?P<link_comment>.*)\))"
+    r"|(?=[$\\`<{])(?:(?P<pair>\$\$)|(?P<dollar>\$)|(?P<bracket>\\{1,2}[\[(])"
+    r"|\\{1,2}begin\{(?P<environment>[a-zA-Z]+\*?)\}|(?P<command>\\[a-zA-Z]+)|\\[^\n]"
+    r"|\{math\}`(?P<role>[^`]+)`|(?P<code>`+)"
+    r"|(?P<comment><!--|\{/\*|\{%-?\s*comment\s*-?%\})"
+    r"|<script\s+type=.math/tex(?P<script>[^<>]*)>"
+    r"|(?:<|\{%-?\s*|\{\{<\s*)(?P<verbatim>pre|code|script|style|highlight)(?=[\s>])"
+    r"|\{\{<\s*include\s+(?P<include>[^\s<>]+)\s*>\}\}"
+    r"|(?:\{\{[<%]|\{%)\s*(?P<shortcode>(?:katex|math|latex)\b[^{}\n]*)(?:[>%]\}\}|%\}))",
+    re.M,
+)
+_COMMENT_ENDS = {"<!": r"-->", "{/": r"\*/\}", "{%": r"\{%-?\s*endcomment\s*-?%\}"}
+_SHORTCODE_END = r"\{\{[<%]\s*/\s*(?:katex|math|latex)\s*[>%]\}\}|\{%\s*end(?:katex|math|latex)\s*%\}"
+_DELIMITED = re.compile(r"\s*(?:\$|\\{1,2}[\[(])")
+# Fences that hold Markdown or raw LaTeX, not code.
+_PROSE_FENCE = re.compile(
+    r"\{(?:=(?:la)?tex|prf:\w+|admonition|note|tip|hint|warning|important|caution|attention|danger|error|seealso"
+    r"|dropdown|toggle|margin|sidebar|topic|card|grid[\w-]*|tab-\w+|exercise[\w-]*|solution[\w-]*|proof|theorem"
+    r"|lemma|corollary|proposition|definition|example|remark|figure|div)\b|ad-\w+"
+)
+_FENCE_OPTIONS = re.compile(r"(?:\n[ \t>]*---[ \t]*\n(?:.*\n){0,20}?[ \t>]*---.*|\n[ \t>]*:[\w-]+:.*)*+")
+_INDENTED_LINES = re.compile(r"(?:(?: {4}| {0,3}\t).*(?:\n|\Z)|[ \t]*\n)*+")
+_HOLDS_INDENTED_TEXT = re.compile(
+    rf"[ >]*(?:{LIST_MARKER}\s|\(?\w{{1,4}}[.)]\s|!!!|\?\?\?|=== |:|<|\[\^|\{{[%{{])| +\S"
+)
+_CONTAINER_EDGE = re.compile(r"(<(?:div|details|section)\b|^:{3,}+[ \t]*\S)|</(?:div|details|section)>|^:{3,}", re.M)
+_WITHOUT_INDENTED_CODE = (".mdx", ".txt")
+_DISPLAY = Role(display=True)
+
+
+def read(source: Source, collector: Collector) -> None:
+    _Reader(source, collector).run()
+
+
+class _Reader:
+    """One pass over the text. Each `_on_...` method handles one kind of markup and returns where to go on."""
+
+    def __init__(self, source: Source, collector: Collector) -> None:
+        self.source = source
+        self.collector = collector
+        self.text = plain_spacing(source.text)
+        self.prose_fences: list[str] = []
+        self.absent: set[str] = set()
+        self.display_end = -1
+        self.single_dollars = False
+        # What was found out about indented text, and up to where.
+        self.indentation_known_to = self.open_containers = 0
+        self.in_list = False
+
+    def run(self) -> None:
+        position = 0
+        while match := _MARKUP.search(self.text, position):
+            if match.lastgroup == "indented" and match.end() == position:
+                # An indented first line: the empty match must not be found again.
+                position = self._on_indented(match) or 1
+            else:
+                position = getattr(self, f"_on_{match.lastgroup}")(match) if match.lastgroup else match.end()
+
+    def _find(self, pattern: str, start: int) -> re.Match[str] | None:
+        """Search for a closing mark, remembering those that the rest of the text lacks."""
+        match = None if pattern in self.absent else re.compile(pattern, re.M).search(self.text, start)
+        if not match:
+            self.absent.add(pattern)
+        return match
+
+    def _dialect(self, start: int, *, doubled: bool = False) -> Dialect:
+        before = Line.around(self.text, Span(start, start)).before
+        words = before.lstrip(" \t>")
+        return Dialect(True, before.count(">", 0, len(before) - len(words)), words.startswith("|"), doubled)
+
+    def _display(self, span: Span, outer: Span, fault: str | None = None, *, doubled: bool = False) -> int:
+        self.collector.formula(self.source, span, outer, self._dialect(outer.start, doubled=doubled), _DISPLAY, fault)
+        self.display_end = outer.end
+        return outer.end
+
+    def _inline(self, span: Span, outer: Span, *, doubled: bool = False) -> int:
+        self.collector.inline_formula(self.source, span, outer, self._dialect(outer.start, doubled=doubled))
+        return outer.end
+
+    def _left_open(self, opener: re.Match[str], start: int, limit: int) -> int:
+        prose = dollars.first_prose_line(self.text, Span(opener.end(), limit))
+        end = dollars.open_formula_end(self.text, Span(opener.end(), limit if prose is None else prose))
+        return self._display(Span(start, end), Span(opener.start(), end), f"`{opener[0]}` is never closed")
+
+    def _on_pair(self, match: re.Match[str]) -> int:
+        start = match.end()
+        end, closed = dollars.closing_pair(self.text, start)
+        if not closed:
+            return self._left_open(match, start, end)
+        span, outer = Span(start, end), Span(match.start(), end + 2)
+        follows = 0 <= outer.start - self.display_end <= 8 and self.display_end >= 0
+        follows = follows and not self.text[self.display_end : outer.start].strip(" ,;")
+        if dollars.is_displayed(self.text, outer, follows_display=follows, single_dollars=self.single_dollars):
+            return self._display(span, outer)
+        return self._inline(span, outer)
+
+    def _on_dollar(self, match: re.Match[str]) -> int:
+        start = match.end()
+        if self.text.startswith("`", start):
+            end = self.text.find("`", start + 1)
+            if end > 0 and self.text.startswith("$", end + 1):
+                return self._inline(Span(start + 1, end), Span(match.start(), end + 2))
+        closer = dollars.closing_dollar(self.text, start)
+        if closer is None:
+            return start
+        self.single_dollars = True
+        return self._inline(Span(start, closer), Span(match.start(), closer + 1))
+
+    def _on_bracket(self, match: re.Match[str]) -> int:
+        opener, start = match[0], match.end()
+        closer, doubled = opener[:-1] + {"(": ")", "[": "]"}[opener[-1]], len(opener) == 3
+        # `\\[2pt]` is a row break, not the start of another formula.
+        stops = rf"{re.escape(closer)}|(?<!\\){re.escape(opener)}(?![-\d. ]+[a-z]{{2}}\])|\$\$|\Z"
+        stop = re.compile(stops + (r"|\n[ \t>]*\n" if opener[-1] == "(" else "")).search(self.text, start)
+        assert stop is not None
+        span, outer = Span(start, stop.start()), Span(match.start(), stop.end())
+        closed = stop[0] == closer
+        if opener[-1] == "(":
+            return self._inline(span, outer, doubled=doubled) if closed else start
+        # Markdown also writes a plain bracket this way, as in `\[1\]`.
+        if not dollars.looks_like_math(
+            self.text[start : span.end if closed else dollars.open_formula_end(self.text, span)]
+        ):
+            return start
+        if closed:
+            return self._display(span, outer, doubled=doubled)
+        return start if Line.around(self.text, outer).lead else self._left_open(match, start, span.end)
+
+    def _on_environment(self, match: re.Match[str]) -> int:
+        name = match["environment"]
+        if name not in environments.MATH | environments.INNER and not self.collector.macros.get(match[0]):
+            return match.end()
+        edges = re.compile(rf"\\(begin|end)\{{{re.escape(name)}\}}|\$\$|\Z")
+        depth = 1
+        for edge in edges.finditer(self.text, match.end()):
+            depth += 1 if edge[1] == "begin" else -1
+            if depth == 0 and edge[1]:
+                span = Span(match.start(), edge.end())
+                return self._display(span, span)
+            if not edge[1] or name in environments.MATH or depth > 8:
+                break
+        return self._left_open(match, match.start(), edge.start())
+
+    def _on_command(self, match: re.Match[str]) -> int:
+        if match[0] not in DEFINERS:
+            return match.end()
+        stream = Stream(self.collector.budget, self.source.text, Span(match.start(), len(self.text)))
+        command = stream.next()
+        assert command is not None
+        stream.budget.start_formula()
+        try:
+            Expander(stream, self.collector.macros, in_math=False).step(command)
+        except ExpansionError as error:
+            self.collector.warn(self.source, Span(*match.span()), str(error))
+            return match.end()
+        return stream.position
+
+    def _on_role(self, match: re.Match[str]) -> int:
+        return self._inline(Span(*match.span("role")), Span(*match.span()))
+
+    def _on_code(self, match: re.Match[str]) -> int:
+        # A stray backtick must not hide the display that follows it.
+        stops = rf"(?<!`)(`{{{len(match[0])}}})(?!`)|\n[ \t>]*(?:\n|\$\$|\\\[|\\begin|```)"
+        stop = re.compile(stops).search(self.text, match.end(), match.end() + 5_000)
+        return stop.end() if stop and stop[1] else match.end()
+
+    def _on_comment(self, match: re.Match[str]) -> int:
+        closer = self._find(_COMMENT_ENDS[match[0][:2]], match.end())
+        if not closer:
+            self.collector.warn(self.source, Span(*match.span()), f"`{match[0]}` is never closed")
+            return match.end()
+        self.collector.comment(self.source, Span(match.end(), closer.start()))
+        return closer.end()
+
+    def _on_line_comment(self, match: re.Match[str]) -> int:
+        self.collector.comment(self.source, Span(*match.span(match.lastgroup or 0)))
+        return match.end()
+
+    _on_link_comment = _on_line_comment
+
+    def _on_verbatim(self, match: re.Match[str]) -> int:
+        name = match["verbatim"]
+        closer = self._find(rf"</{name}>|end{name}\s*-?%\}}|/\s*{name}\s*>\}}\}}", match.end())
+        return closer.end() if closer else match.end()
+
+    def _on_script(self, match: re.Match[str]) -> int:
+        return self._tagged(match, self._find("</script>", match.end()))
+
+    def _on_shortcode(self, match: re.Match[str]) -> int:
+        if _DELIMITED.match(self.text, match.end()):
+            return match.end()
+        closer = self._find(_SHORTCODE_END, match.end())
+        # Some themes use a lone shortcode to switch math on for the page.
+        if closer and (
+            self.text.find("$$", match.end(), closer.start()) >= 0 or "{{" in self.text[match.end() : match.end() + 3]
+        ):
+            return match.end()
+        return self._tagged(match, closer)
+
+    def _tagged(self, opener: re.Match[str], closer: re.Match[str] | None) -> int:
+        if not closer:
+            return opener.end()
+        span, outer = Span(opener.end(), closer.start()), Span(opener.start(), closer.end())
+        line = Line.around(self.text, outer)
+        if "display" in opener[0] or (not line.lead and line.ends):
+            return self._display(span, outer)
+        return self._inline(span, outer)
+
+    def _on_include(self, match: re.Match[str]) -> int:
+        name = match["include"].strip("\"'")
+        self.collector.include(self.source, Span(*match.span()), [name], read)
+        return match.end()
+
+    def _on_fence(self, match: re.Match[str]) -> int:
+        bar, info = match["bar"], match["info"].strip()
+        if not info and self.prose_fences and bar.startswith(self.prose_fences[-1]):
+            self.prose_fences.pop()
+            return match.end()
+        if _PROSE_FENCE.match(info):
+            self.prose_fences.append(bar)
+            return match.start("info")
+        closer = self._find(rf"^[ \t>]*+{bar[0]}{{{len(bar)},}}+[ \t]*$", match.end())
+        if re.match(r"\{?math\b", info):
+            options = _FENCE_OPTIONS.match(self.text, match.end(), closer.start() if closer else len(self.text))
+            start = options.end() if options else match.end()
+            if not closer:
+                end = dollars.open_formula_end(self.text, Span(start, len(self.text)))
+                return self._display(Span(start, end), Span(match.start("bar"), end), "the math fence is never closed")
+            return self._display(Span(start, max(start, closer.start() - 1)), Span(match.start("bar"), closer.end()))
+        if not closer:
+            message = "this code fence is never closed, so nothing after it is checked"
+            self.collector.warn(self.source, Span(*match.span("bar")), message)
+        return closer.end() if closer else len(self.text)
+
+    def _on_indented(self, match: re.Match[str]) -> int:
+        start = match.end()
+        if self.source.path.lower().endswith(_WITHOUT_INDENTED_CODE) or self._in_container(start):
+            return start
+        block = _INDENTED_LINES.match(self.text, start)
+        assert block is not None
+        if block[0].lstrip().startswith(("$$", r"\[", r"\begin")):
+            message = "this formula is not checked: indenting it makes it a code block"
+            self.collector.warn(self.source, Span(start, start + len(block[0].rstrip())), message)
+        return block.end()
+
+    def _in_container(self, position: int) -> bool:
+        """Tell whether indented text at `position` belongs to a list, a callout or an HTML element."""
+        passed = self.text[self.indentation_known_to : position]
+        self.indentation_known_to = position
+        for edge in _CONTAINER_EDGE.finditer(passed):
+            self.open_containers = max(self.open_containers + (1 if edge[1] else -1), 0)
+        for paragraph in reversed(dollars.BLANK_LINE.split(passed)):
+            if lines := [
+                line for line in paragraph.split("\n") if line.strip() and not line.startswith(("    ", "\t"))
+            ]:
+                self.in_list = any(map(_HOLDS_INDENTED_TEXT.match, lines)) and not lines[-1].startswith("#")
+                break
+        return self.in_list or self.open_containers > 0 or bool(self.prose_fences)
