@@ -1,0 +1,47 @@
+import subprocess
+import sys
+
+import pytest
+
+NOTES = r"""$$\sum_a \pi(a|s) = 1$$
+
+$$\sum_a \pi(a|s) = 2$$
+
+$$\sum_a \pi(a|s) = \nosuchcommand$$
+
+<!-- symcheck: expect-failure on purpose -->
+$$\sum_a \pi(a|s) = 3$$
+
+<!-- symcheck: skip an estimate -->
+$$\sum_a \pi(a|s) = 4$$
+"""
+
+
+@pytest.fixture
+def run_pytest(tmp_path):
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes" / "week.md").write_text(NOTES)
+
+    def run(*arguments):
+        command = [sys.executable, "-m", "pytest", "-v", "--color=no", "-p", "no:hypothesispytest", *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+
+    return run
+
+
+def test_each_step_is_a_test(run_pytest):
+    output = run_pytest("--symcheck", "notes")
+    assert "notes/week.md::step[3:19] FAILED" in output
+    assert "^ this is 2" in output
+    assert "2 failed, 1 passed, 1 skipped, 1 xfailed" in output
+
+
+def test_unchecked_steps_may_be_skipped_and_a_bad_directive_fails(run_pytest, tmp_path):
+    (tmp_path / "bad.md").write_text("<!-- symcheck: skp -->")
+    output = run_pytest("--symcheck", "--symcheck-allow-unchecked", "notes/week.md", "bad.md")
+    assert "2 failed, 1 passed, 2 skipped, 1 xfailed" in output
+
+
+def test_without_the_flag_nothing_is_collected_or_imported(run_pytest, tmp_path):
+    (tmp_path / "test_it.py").write_text("import sys\ndef test(): assert 'symcheck.runner' not in sys.modules")
+    assert "= 1 passed in" in run_pytest()
