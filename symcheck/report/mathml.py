@@ -28,6 +28,13 @@ _ALPHABETS = {
     "script": "SCRIPT",
 }
 _SUM_AND_PRODUCT = ("&#x02211;", "&#x0220F;")
+# Common commands that the converter gets wrong, and spellings that it knows.
+_RESPELLINGS = {
+    r"\\arg(?![a-zA-Z])": r"\\operatorname{arg}",
+    r"\\operatorname\s*\*": r"\\operatorname",
+    r"\\math(bbm|ds)(?![a-zA-Z])": r"\\mathbb",
+    r"\\label\s*\{[^{}]*\}": "",
+}
 _LONGEST_FORMULA = 5000
 
 
@@ -35,6 +42,8 @@ def typeset(latex: str) -> str | None:
     """Return a `<math>` element, or None if the formula can't be typeset."""
     if not latex.strip() or len(latex) > _LONGEST_FORMULA:
         return None
+    for pattern, spelling in _RESPELLINGS.items():
+        latex = re.sub(pattern, spelling, latex)
     try:
         root = convert_to_element(latex, display="block")
         if any((identifier.text or "").startswith("\\") for identifier in root.iter("mi")):

@@ -58,6 +58,10 @@ def test_styled_letters_become_their_unicode_forms():
     assert Page(typeset(r"\mathbb{E} \mathbb{R} \mathcal{S} \mathbf{Pr}")).text == "𝔼ℝ𝒮𝐏𝐫"
 
 
+def test_commands_that_the_converter_lacks_are_respelled():
+    assert Page(typeset(r"\arg\max_a \operatorname*{sup} \mathbbm{1} \label{x}")).text == "argmaxasup𝟙"
+
+
 def test_the_fragment_for_jupyter_is_no_whole_page():
     page = Page(report(chain("«a» = «b»", fails()))._repr_html_())
     assert page.tags[:2] == ["div", "style"]
