@@ -136,7 +136,7 @@ def _expanded_def(stream: Stream, macros: Macros) -> Defined:
         parts = inner.body if inner and not (inner.parameters or inner.prefix or inner.alias) else (part,)
         stream.budget.spend_tokens(len(parts))
         body += parts
-    return {name: macro._replace(body=tuple(body))}
+    return {name: Macro(tuple(body), macro.parameters, macro.prefix)}
 
 
 def _let(stream: Stream, macros: Macros) -> Defined:

@@ -16,6 +16,7 @@ _MATH_SIGN = re.compile(r"[\\=^_{}&]")
 _WORDS = re.compile(r"[^\W\d_]{2}[,;]? [^\W\d_]{3}|[^\W\d_]{3},? [^\W\d_]{2}|^[ >]*[A-Za-z]{3,}[:,.]? *$|[一-鿿]{2}")
 _INLINE_OR_COMMENT = re.compile(r"\$[^$]*\$|%.*")
 _NEW_BLOCK = re.compile(r"[ \t>]*(?:#{1,6} |```|~~~|:::)")
+_DISPLAY_LINE = re.compile(r"\n[ \t>]*(?:\\{1,2}\[|\\begin\{(?:equation|align\b|gather\b|multline\b|eqnarray)|~~~|:::)")
 _MARKERS_ONLY = re.compile(rf"(?:(?:{LIST_MARKER}|:|\[!\w+\])[ \t>]*)*")
 
 
@@ -47,7 +48,7 @@ def closing_pair(text: str, start: int) -> tuple[int, bool]:
     pair = _NEXT_PAIR.match(text, start)
     end = pair.end() - 2 if pair else len(text)
     prose = first_prose_line(text, Span(start, end))
-    if pair and prose is None and not _opens_another(text, Span(start, end)):
+    if pair and prose is None and not opens_another(text, Span(start, end)):
         return end, True
     return open_formula_end(text, Span(start, end if prose is None else prose)), False
 
@@ -57,7 +58,7 @@ def open_formula_end(text: str, span: Span) -> int:
     return blank.start() if blank else span.end
 
 
-def _opens_another(text: str, content: Span) -> bool:
+def opens_another(text: str, content: Span) -> bool:
     """Tell whether the `$$` after `content` is laid out as the start of a formula."""
     line = Line.around(text, Span(content.end, content.end + 2))
     if line.start <= content.start:
@@ -90,7 +91,11 @@ def closing_dollar(text: str, start: int) -> int | None:
     content, following = text[start:end], text[end + 1 : end + 2]
     if not content.strip():
         return None
+    if _DISPLAY_LINE.search(content):
+        return None
     loose = content[-1].isspace()
+    if loose and content[0].isdigit() and _WORDS.search(content) and r"\text" not in content:
+        return None
     if following == "$" and (loose or "\n" in content or content[-1] in ":.,>" or _is_prose(content)):
         return None
     if following.isdigit() and (content[0].isdigit() or not looks_like_math(content)):

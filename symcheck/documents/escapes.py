@@ -94,7 +94,7 @@ def _doubled_commands(text: str, dialect: Dialect) -> str:
     if "\\\\{" in text and "\\\\}" in text:
         characters += "{}"
     if rows_are_escaped or not has_rows:
-        characters += ",;:!%"
+        characters += ",;!:%" if rows_are_escaped else ",;!"
         if rows_are_escaped or dialect.doubled or text.count("\\\\|") % 2 == 0:
             characters += "|"
     if not _COMMAND.search(text) and re.search(r"\\\\[a-zA-Z]{2}", text):

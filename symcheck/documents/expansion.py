@@ -6,7 +6,7 @@ from functools import cache
 
 from symcheck.documents import environments
 from symcheck.documents.definitions import DEFINERS
-from symcheck.documents.limits import Budget, ExpansionError
+from symcheck.documents.limits import Budget, ExpansionError, MissingArgumentError
 from symcheck.documents.macros import FALSE, NO_VALUE, TRUE, Body, Macro, Macros, Parameter, Snapshot
 from symcheck.documents.model import Token
 from symcheck.documents.stream import Stream
@@ -103,26 +103,19 @@ class Expander:
             return None if self._primitive(token, written) else token
         except ExpansionError as error:
             message = str(error)
-            raise ExpansionError(message if f"`{written}`" in message else f"in `{name}`, {message}") from None
+            raise type(error)(message if f"`{written}`" in message else f"in `{name}`, {message}") from None
 
     def _draws_a_symbol(self, macro: Macro) -> bool:
         """Tell whether a macro is built from TeX's internals, so that its name says more than its body."""
-        self.stream.budget.spend_tokens(len(macro.body))
-        return self._in_math and any(
-            isinstance(part, str)
-            and "@" in part
-            and len(part) > 2
-            and part not in _PRIMITIVES
-            and not self.macros.get(part)
-            for part in macro.body
-        )
+        return self._in_math and any(name not in _PRIMITIVES and not self.macros.get(name) for name in macro.internals)
 
     def _call(self, call: Token, macro: Macro) -> None:
         stream = self.stream
         stream.budget.spend_call(call.text)
+        stream.budget.spend_tokens(len(macro.body))
         for text in macro.prefix:
             if text != " " and not stream.accept(text):
-                raise ExpansionError(f"`{text}` is missing")
+                raise MissingArgumentError(f"`{text}` is missing")
         if macro.parameters and macro.parameters[0].kind == "delimited" and not macro.prefix:
             stream.accept(" ", after_space=False)
         arguments = [self._argument(parameter) for parameter in macro.parameters]

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from symcheck.documents import environments
+from symcheck.documents import dollars, environments
 from symcheck.documents.collector import Collector
+from symcheck.documents.definitions import DEFINERS
 from symcheck.documents.expansion import Expander
 from symcheck.documents.layout import Line, Role, inline_role
-from symcheck.documents.limits import ExpansionError
+from symcheck.documents.limits import FORMULA_CALLS, ExpansionError, MissingArgumentError
 from symcheck.documents.macros import Snapshot
 from symcheck.documents.model import Math, Token
 from symcheck.documents.stream import Mark, Stream
@@ -73,7 +74,7 @@ class _Reader:
 
     def run(self) -> None:
         stream = self.stream
-        after_command = stream.mark()
+        after_command, calls = stream.mark(), 0
         while True:
             stream.skip_prose()
             at_rest = not stream.pending
@@ -84,21 +85,31 @@ class _Reader:
                 self._hand_over_comments(token.start)
                 self.anchor, self.anchor_macros = token.start, self.collector.macros.snapshot()
                 self.formulas_since_anchor = 0
-                after_command = stream.mark()
+                after_command, calls = stream.mark(), 0
                 stream.budget.start_formula()
             try:
                 if left := self.expander.step(token) if token.text[0] == "\\" else token:
                     self._act(left)
+                # Counted here too, because each formula that a macro emits starts a new budget.
+                elif (calls := calls + 1) > FORMULA_CALLS:
+                    raise ExpansionError(f"`{token.text}` is still expanding after {FORMULA_CALLS:,} macro calls")
             except ExpansionError as error:
-                self.collector.warn(self.source, Span(token.start, token.end), str(error))
-                if not self.formulas_since_anchor:
-                    stream.rewind(after_command)
-                elif stream.pending:
-                    stream.pending = None
+                self._recover(token, error, after_command)
         self._hand_over_comments(stream.end)
         for span in self.expander.switched_off:
             if _HAS_DISPLAY.search(self.source.text, *span):
                 self.collector.warn(self.source, span, "the math in this switched-off branch is not checked")
+
+    def _recover(self, token: Token, error: ExpansionError, after_command: Mark) -> None:
+        """Read what follows a command that could not be expanded as ordinary text."""
+        if self.formulas_since_anchor:
+            self.stream.pending = None
+        else:
+            self.stream.rewind(after_command)
+        # A macro without its arguments is often only being named, as in `\titleformat{\section}`.
+        only_named = isinstance(error, MissingArgumentError) and token.text not in (*DEFINERS, r"\iffalse")
+        if self.formulas_since_anchor or not only_named:
+            self.collector.warn(self.source, Span(token.start, token.end), str(error))
 
     def _hand_over_comments(self, before: int) -> None:
         comments = self.stream.comments
@@ -209,6 +220,8 @@ class _Reader:
             name, written = self._delimiter(token, pair_dollars=opener != "$" and not in_text[-1])
             nested = in_text[-1] and name in ("$", r"\(", r"\)")
             if name == closer and not nested:
+                if self._opens_a_display(name, token, tokens):
+                    break
                 return _Inside(tokens, written)
             if (name in _NEVER_IN_MATH and not nested) or (name == PARAGRAPH and opener in (*_INLINE, "$$")):
                 break
@@ -224,6 +237,14 @@ class _Reader:
         mark, count = first_blank or (mark, len(tokens))
         stream.rewind(mark)
         return _Inside(tokens[:count], [])
+
+    def _opens_a_display(self, closer: str, token: Token, inside: list[Token]) -> bool:
+        """Tell whether a dollar sign that would close a formula is laid out as the start of a `$$`."""
+        if not inside or not token.literal or not self.source.text.startswith("$$", token.start):
+            return False
+        if closer == "$":
+            return inside[-1].text in SPACES
+        return closer == "$$" and dollars.opens_another(self.source.text, Span(inside[0].start, token.start))
 
     def _emit(self, opener: str, opening: list[Token], inside: _Inside, fault: str | None) -> None:
         source = self.source

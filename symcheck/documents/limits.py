@@ -8,11 +8,15 @@ INCLUDED_FILES = 1_000
 INCLUDED_CHARACTERS = 10_000_000
 FORMULA_CALLS = 10_000
 FORMULA_TOKENS = 200_000
-DOCUMENT_TOKENS = 3_000_000
+DOCUMENT_TOKENS = 2_000_000
 
 
 class ExpansionError(Exception):
-    """A macro is misused, or expansion went past a limit."""
+    """A macro or a definition can't be expanded."""
+
+
+class MissingArgumentError(ExpansionError):
+    """A command is not followed by what it takes."""
 
 
 class Budget:

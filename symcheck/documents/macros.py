@@ -1,6 +1,8 @@
 """Macros, and the table that remembers which were in force at each point of a document."""
 
 from bisect import bisect_left
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 NO_VALUE = "-NoValue-"
@@ -18,13 +20,19 @@ class Parameter(NamedTuple):
     default: Body = (NO_VALUE,)
 
 
-class Macro(NamedTuple):
+@dataclass(frozen=True)
+class Macro:
     body: Body
     parameters: tuple[Parameter, ...] = ()
     # Tokens that must follow the name, as in `\def\f(#1){...}`.
     prefix: tuple[str, ...] = ()
     # Made by `\let` from a command that was no macro, so its one token is not expanded again.
     alias: bool = False
+
+    @cached_property
+    def internals(self) -> frozenset[str]:
+        """The commands of the body that have an `@` in their name."""
+        return frozenset(part for part in self.body if isinstance(part, str) and "@" in part and len(part) > 2)
 
 
 class Snapshot(NamedTuple):

@@ -14,11 +14,15 @@ from symcheck.documents.stream import Stream
 from symcheck.documents.tokens import plain_spacing
 from symcheck.source import Source, Span
 
+# `\\[2pt]` is a row break, not the start of a formula.
+_NOT_A_ROW_GAP = r"(?![-\d. ]{1,12}[a-z]{2}\])"
 _MARKUP = re.compile(
-    rf"^[ \t>]*+(?:{LIST_MARKER}[ \t]+)?(?P<fence>(?P<bar>`{{3,}}+|~{{3,}}+|:{{3,}}+(?=\s*\{{math\}}))(?P<info>[^`\n]*+)$)"
+    rf"^[ \t>]*+(?:{LIST_MARKER}[ \t]+)?"
+    rf"(?P<fence>(?P<bar>`{{3,}}+|~{{3,}}+|:{{3,}}+(?=\s*\{{math\}}))(?P<info>[^`\n]*+)$)"
     r"|(?P<indented>(?:\A|^[ \t]*+\n)(?=(?: {4}| {0,3}\t)[ \t]*+\S))"
     r"|^[ \t]*+(?:%(?P<line_comment>[ \t]*symcheck:.*)|\[(?://|comment)\]: (?:#|<>) \((?P<link_comment>.*)\))"
     r"|(?=[$\\`<{])(?:(?P<pair>\$\$)|(?P<dollar>\$)|(?P<bracket>\\{1,2}[\[(])"
+    rf"{_NOT_A_ROW_GAP}"
     r"|\\{1,2}begin\{(?P<environment>[a-zA-Z]+\*?)\}|(?P<command>\\[a-zA-Z]+)|\\[^\n]"
     r"|\{math\}`(?P<role>[^`]+)`|(?P<code>`+)"
     r"|(?P<comment><!--|\{/\*|\{%-?\s*comment\s*-?%\})"
@@ -59,7 +63,7 @@ class _Reader:
         self.collector = collector
         self.text = plain_spacing(source.text)
         self.prose_fences: list[str] = []
-        self.absent: set[str] = set()
+        self.found: dict[str, re.Match[str] | None] = {}
         self.display_end = -1
         self.single_dollars = False
         # What was found out about indented text, and up to where.
@@ -76,10 +80,10 @@ class _Reader:
                 position = getattr(self, f"_on_{match.lastgroup}")(match) if match.lastgroup else match.end()
 
     def _find(self, pattern: str, start: int) -> re.Match[str] | None:
-        """Search for a closing mark, remembering those that the rest of the text lacks."""
-        match = None if pattern in self.absent else re.compile(pattern, re.M).search(self.text, start)
-        if not match:
-            self.absent.add(pattern)
+        """Search for a closing mark, without passing over the same text twice."""
+        match = self.found.get(pattern)
+        if pattern not in self.found or (match and match.start() < start):
+            match = self.found[pattern] = re.compile(pattern, re.M).search(self.text, start)
         return match
 
     def _dialect(self, start: int, *, doubled: bool = False) -> Dialect:
@@ -107,7 +111,7 @@ class _Reader:
         if not closed:
             return self._left_open(match, start, end)
         span, outer = Span(start, end), Span(match.start(), end + 2)
-        follows = 0 <= outer.start - self.display_end <= 8 and self.display_end >= 0
+        follows = self.display_end >= max(outer.start - 8, 0)
         follows = follows and not self.text[self.display_end : outer.start].strip(" ,;")
         if dollars.is_displayed(self.text, outer, follows_display=follows, single_dollars=self.single_dollars):
             return self._display(span, outer)
@@ -128,8 +132,7 @@ class _Reader:
     def _on_bracket(self, match: re.Match[str]) -> int:
         opener, start = match[0], match.end()
         closer, doubled = opener[:-1] + {"(": ")", "[": "]"}[opener[-1]], len(opener) == 3
-        # `\\[2pt]` is a row break, not the start of another formula.
-        stops = rf"{re.escape(closer)}|(?<!\\){re.escape(opener)}(?![-\d. ]+[a-z]{{2}}\])|\$\$|\Z"
+        stops = rf"{re.escape(closer)}|(?<!\\){re.escape(opener)}{_NOT_A_ROW_GAP}|\$\$|\Z"
         stop = re.compile(stops + (r"|\n[ \t>]*\n" if opener[-1] == "(" else "")).search(self.text, start)
         assert stop is not None
         span, outer = Span(start, stop.start()), Span(match.start(), stop.end())
@@ -210,9 +213,8 @@ class _Reader:
             return match.end()
         closer = self._find(_SHORTCODE_END, match.end())
         # Some themes use a lone shortcode to switch math on for the page.
-        if closer and (
-            self.text.find("$$", match.end(), closer.start()) >= 0 or "{{" in self.text[match.end() : match.end() + 3]
-        ):
+        display = self._find(r"\$\$", match.end())
+        if closer and display and display.start() < closer.start():
             return match.end()
         return self._tagged(match, closer)
 

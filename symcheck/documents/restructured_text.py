@@ -20,6 +20,8 @@ _CODE = frozenset(
 _LINE = re.compile(r"\n([ \t]*+)(.*)")
 _OPTIONS = re.compile(r"(?:\s*+:[\w-]+:(?:[ \t].*|$))*+", re.M)
 _PARAGRAPH = re.compile(r"\S.*(?:\n[ \t]*+\S.*)*+")
+# It only ends what came before, and the indented text after it is a quotation.
+_EMPTY_COMMENT = re.compile(r"\n[ \t]*\n")
 _LINK_OR_NOTE = re.compile(r"[_\[|]")
 
 
@@ -52,6 +54,8 @@ def read(source: Source, collector: Collector) -> None:
                     _math_directive(source, text, block, collector)
                 elif name == "symcheck":
                     collector.directive(source, block)
+                elif not name and _EMPTY_COMMENT.match(text, block.start):
+                    position = block.start
                 elif not name:
                     collector.comment(source, block)
 

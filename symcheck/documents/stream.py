@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from symcheck.documents.limits import Budget, ExpansionError
+from symcheck.documents.limits import Budget, MissingArgumentError
 from symcheck.documents.model import Token
 from symcheck.documents.tokens import PARAGRAPH, SPACES, ZERO_WIDTH, spell
 from symcheck.source import Span
@@ -75,7 +75,7 @@ class Stream:
         """Return the next token, which must exist because `wanted` is still to come."""
         token = self.next()
         if token is None:
-            raise ExpansionError(f"{wanted} is missing")
+            raise MissingArgumentError(f"{wanted} is missing")
         self.budget.spend_tokens(1)
         self.reach = max(self.reach, token.end)
         return token
@@ -101,7 +101,7 @@ class Stream:
         """Read one token, or a group without its braces."""
         token = self.take_visible("an argument")
         if token.text in _NEVER_AN_ARGUMENT:
-            raise ExpansionError("an argument is missing")
+            raise MissingArgumentError("an argument is missing")
         return self._rest_of_group() if token.text == "{" else [token]
 
     def optional(self, opening: str = "[", closing: str = "]") -> list[Token] | None:
@@ -121,7 +121,7 @@ class Stream:
             pieces += depth == 0
             depth += (token.text == "{") - (token.text == "}")
             if depth < 0:
-                raise ExpansionError(f"{wanted} is missing")
+                raise MissingArgumentError(f"{wanted} is missing")
             recent = (*recent, token.text)[-len(delimiter) :] if depth == 0 else ()
         del tokens[-len(delimiter) :]
         return tokens[1:-1] if pieces == len(delimiter) + 1 and tokens[0].text == "{" else tokens
