@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from symcheck.baseline import DEFAULT_NAME, Baseline, BaselineError
-from symcheck.checking import check_document
+from symcheck.engine import check_document
 from symcheck.discovery import Plan, Target, bug, discover, load
 from symcheck.documents import Math
 from symcheck.options import Options

@@ -1,0 +1,59 @@
+"""Put a witness into the words of a report."""
+
+from collections.abc import Iterator
+
+from flint import arb
+
+from symcheck.kernel.claims import Witness
+from symcheck.kernel.model import Key
+from symcheck.kernel.numbers import Number
+from symcheck.results import Counterexample, Parameter, Role
+
+LETTERS = {"state": "s", "action": "a", "outcome": "outcome"}
+SHOWN_DIGITS = 15
+
+
+def number_text(value: Number) -> str:
+    """Write an exact number as a fraction, and a ball as the digits that are sure."""
+    return f"≈{value.str(SHOWN_DIGITS, radius=False)}" if isinstance(value, arb) else str(value)
+
+
+def parameters(key: Key, value: Number, matters: bool = True) -> Iterator[Parameter]:
+    family, args = key
+    name, listed = family.name.replace("·", " ").strip(), ",".join(map(str, args))
+    # Only parameters of the usual shape are drawn in a state diagram.
+    role: Role = family.role if set(family.sorts) <= {"state", "action"} and len(family.sorts) <= 3 else "other"
+    if family.domain == "distribution":
+        for place, share in enumerate(value):
+            label = f"{name}({place}|{listed})" if args else f"{name}({place})"
+            yield Parameter(label, name, role, (*args, place), str(share), matters)
+    elif family.domain == "choice":
+        yield Parameter(f"{name}({listed})", name, "other", args, str(value), matters)
+    elif family.sorts == ("outcome",):
+        yield Parameter(f"{name}[outcome {listed}]", name, "other", args, str(value), matters)
+    else:
+        yield Parameter(f"{name}({listed})" if args else name, name, role, args, str(value), matters)
+
+
+def counterexample(witness: Witness, idle: frozenset[Key] = frozenset()) -> Counterexample:
+    """`idle` holds the parameters that make no difference to the two values."""
+    point = witness.point
+    roles = ("discount", "start", "transition", "policy", "reward", "other")
+    keys = sorted(point.values, key=lambda key: (roles.index(key.family.role), key.family, key.args))
+    variables = {var.name: str(value) for var, value in point.integers.items()}
+    variables |= {name: str(value) for name, value in witness.elements.items()}
+    for (sort, time), value in sorted(
+        point.path.items(), key=lambda item: (item[0][1], list(LETTERS).index(item[0][0]))
+    ):
+        variables[f"{LETTERS[sort]}_{time}"] = str(value)
+    if witness.endless:
+        variables["repeats from time"] = str(point.settles)
+    listed = tuple(parameter for key in keys for parameter in parameters(key, point.values[key], key not in idle))
+    return Counterexample(
+        point.shape.states,
+        point.shape.actions,
+        number_text(witness.left),
+        number_text(witness.right),
+        listed,
+        variables,
+    )

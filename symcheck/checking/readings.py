@@ -1,0 +1,180 @@
+"""One reading of the conventions holds for a whole file. A step that holds narrows the readings that are still open.
+
+The open readings are never listed. One of them is kept, and another is looked for only when a step fails under it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from symcheck.kernel.claims import Judgement
+from symcheck.kernel.judge import judge, screen
+from symcheck.notation.claims import Meaning, meaning
+from symcheck.notation.context import Context
+from symcheck.notation.conventions import CONVENTIONS, Choices
+from symcheck.options import Options
+from symcheck.results import Reading
+from symcheck.syntax.tree import Node
+
+UNREADABLE = Judgement("undefined")
+# Only so many steps are searched for the line that settled a reading; else its first use is named.
+SETTLING_STEPS = 4
+
+
+def _chosen(choices: Choices, key: str) -> str:
+    return choices.get(key) or next(iter(CONVENTIONS[key].readings))
+
+
+@dataclass(eq=False)
+class Question:
+    """One step, before any convention is chosen."""
+
+    context: Context
+    relation: str
+    left: Node
+    right: Node
+    conditions: tuple[Node, ...] = ()
+    line: int = 0
+    _meanings: list[Meaning] = field(default_factory=list, repr=False, init=False)
+
+    def meaning(self, choices: Choices) -> Meaning:
+        choices = choices | self.context.conventions
+        for known in self._meanings:
+            if all(_chosen(choices, key) == value for key, value in known.consulted.items()):
+                return known
+        self._meanings.append(meaning(self.context, choices, self.relation, self.left, self.right, self.conditions))
+        return self._meanings[-1]
+
+
+class Answer(NamedTuple):
+    judgement: Judgement
+    meaning: Meaning
+    choices: Choices
+
+
+class Readings:
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.choices: Choices = {}
+        self.held: list[Question] = []
+        self.first_use: dict[str, int] = {}
+        self.settled: dict[str, int] = {}
+        self.closed: set[frozenset[tuple[str, str]]] = set()
+        self.last_open: dict[tuple[str, str], int] = {}
+
+    def judged(self, question: Question, choices: Choices) -> Answer:
+        read = question.meaning(choices)
+        judgement = judge(read.claim, self.options.size, self.options.seed) if read.claim else UNREADABLE
+        return Answer(judgement, read, choices)
+
+    def survives(self, question: Question, choices: Choices) -> bool:
+        """Whether a step may hold under a reading. One generic model is enough to tell for an identity."""
+        claim = question.meaning(choices).claim
+        if claim is None or screen(claim, self.options.seed).verdict != "unchecked":
+            return False
+        return claim.relation == "=" or self.judged(question, choices).judgement.verdict == "holds"
+
+    def variants(
+        self, question: Question, choices: Choices, fixed: frozenset[str] = frozenset(), only_open: bool = True
+    ) -> Iterator[Choices]:
+        """Yield each way to choose the conventions that a step consults, the nearest to `choices` first."""
+        queue = [(choices, fixed | question.context.conventions.keys())]
+        for current, decided in queue:
+            yield current
+            read = question.meaning(current)
+            for key in [key for key in read.consulted if key not in decided]:
+                decided, convention = decided | {key}, CONVENTIONS[key]
+                if not convention.by_directive and (read.claim or convention.changes_sorts):
+                    # Whatever holds for any function V also holds for a policy's value, so that reading never helps.
+                    others = [value for value in convention.readings if value not in (_chosen(current, key), "any")]
+                    queue += [
+                        (current | {key: x}, decided) for x in others if not only_open or self._may_be_open(key, x)
+                    ]
+
+    def _may_be_open(self, key: str, value: str) -> bool:
+        """Rule a value out cheaply, by the few latest steps that depend on its convention."""
+        if frozenset({(key, value)}) in self.closed:
+            return False
+        since, self.last_open[key, value] = self.last_open.get((key, value), 0), len(self.held)
+        for question in [x for x in self.held[since:] if key in x.meaning(self.choices).consulted][:SETTLING_STEPS]:
+            options = self.variants(question, self.choices | {key: value}, frozenset({key}), only_open=False)
+            if not any(self.survives(question, option) for option in options):
+                self.closed.add(frozenset({(key, value)}))
+                return False
+        return True
+
+    def _completed(self, choices: Choices, fixed: frozenset[str]) -> Choices | None:
+        """Change the conventions that are not fixed until every step that has held still does."""
+        for question in self.held:
+            if question.meaning(choices) is question.meaning(self.choices) or self.survives(question, choices):
+                continue
+            for option in self.variants(question, choices, fixed, only_open=False):
+                used = frozenset(question.meaning(option).consulted)
+                if self.survives(question, option) and (found := self._completed(option, fixed | used)) is not None:
+                    return found
+            return None
+        return choices
+
+    def _open(self, question: Question, choices: Choices) -> Choices | None:
+        used = question.meaning(choices).consulted
+        key = frozenset(used.items())
+        found = None if key in self.closed else self._completed(choices, frozenset(used))
+        if found is None:
+            self.closed.add(key)
+        return found
+
+    def answer(self, question: Question) -> Answer:
+        """Judge a step under the open readings, without narrowing them. It fails only if it fails under all."""
+        best = self.judged(question, self.choices)
+        if best.judgement.verdict in ("holds", "unchecked"):
+            return best
+        for choices in self.variants(question, self.choices):
+            claim = question.meaning(choices).claim
+            if claim is None or claim == best.meaning.claim:
+                continue
+            first_look = screen(claim, self.options.seed).verdict
+            if first_look == "undefined" or (first_look == "fails" and best.judgement.verdict != "undefined"):
+                continue
+            if (completed := self._open(question, choices)) is not None:
+                other = self.judged(question, completed)
+                if other.judgement.verdict == "holds":
+                    return other
+                if other.judgement.verdict == "unchecked" or (best.judgement.verdict, other.judgement.verdict) == (
+                    "undefined",
+                    "fails",
+                ):
+                    best = other
+        return best
+
+    def accept(self, question: Question, answer: Answer) -> None:
+        """Record that a step was judged, and narrow the readings if it holds."""
+        if answer.judgement.verdict in ("holds", "fails"):
+            for key in answer.meaning.consulted:
+                self.first_use.setdefault(key, question.line)
+        if answer.judgement.verdict == "holds" and answer.meaning.consulted:
+            for key in answer.choices:
+                if _chosen(self.choices, key) != answer.choices[key]:
+                    self.settled[key] = question.line
+            self.choices = answer.choices
+            self.held.append(question)
+
+    def _settling_line(self, key: str) -> int:
+        users = (question for question in self.held if key in question.meaning(self.choices).consulted)
+        others = [value for value in CONVENTIONS[key].readings if value != _chosen(self.choices, key)]
+        for _, question in zip(range(SETTLING_STEPS), users, strict=False):
+            others = [value for value in others if self.survives(question, self.choices | {key: value})]
+            if not others:
+                return question.line
+        return self.first_use[key]
+
+    def report(self, directed: set[str]) -> list[Reading]:
+        """List the conventions that steps relied on, but for those that a directive set."""
+        return [
+            Reading(
+                CONVENTIONS[key].symbol,
+                CONVENTIONS[key].readings[_chosen(self.choices, key)],
+                self.settled.get(key) or self._settling_line(key),
+            )
+            for key in self.first_use
+            if key not in directed
+        ]

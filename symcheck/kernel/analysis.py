@@ -1,0 +1,112 @@
+"""What can be read off a claim without evaluating it."""
+
+from itertools import product
+from math import prod
+from random import Random
+
+from symcheck.kernel import build
+from symcheck.kernel import terms as t
+from symcheck.kernel.claims import Claim
+
+LARGEST_INTEGER = 6
+MAX_VALUATIONS = 2_500
+MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+Replacements = dict[str, tuple[tuple[t.Var, ...], t.Term]]
+
+
+def _is_piecewise(term: t.Term) -> bool:
+    match term:
+        case t.Param():
+            return term.domain == "choice"
+        case t.Fn():
+            return term.name in ("abs", "max", "min") and term.result != "int"
+        case t.Over() | t.Range():
+            return term.operator not in ("sum", "prod")
+        case t.Test():
+            return "real" in (term.left.result, term.right.result)
+        case t.Pow():
+            return term.exponent.result != "int"
+    return isinstance(term, t.Optimal)
+
+
+def _indices(term: t.Term) -> list[t.Term]:
+    """Return the parts of a term that say where in a range of integers it looks."""
+    if isinstance(term, t.Range | t.SlotSum):
+        return [end for end in (term.low, term.high) if end]
+    if isinstance(term, t.Test | t.Fn | t.Slot | t.Param | t.Recursion):
+        return [child for child in term.children if child.result == "int"]
+    return []
+
+
+def _literals(terms: list[t.Term]) -> set[int]:
+    return {int(abs(term.value)) for term in t.walk(*terms) if isinstance(term, t.Num)}
+
+
+def _in_parameters(term: t.Term) -> list[t.Param]:
+    return [part for part in t.walk(term) if isinstance(part, t.Param)]
+
+
+class Analysis:
+    def __init__(self, claim: Claim) -> None:
+        self.claim = claim
+        self.replacements: Replacements = {}
+        self.bounds: dict[str, list[tuple[str, t.Term]]] = {}
+        self.conditions: list[t.Test] = []
+        self.integer_conditions: list[t.Test] = []
+        integers = {var for var in claim.left.free | claim.right.free if var.sort == "int"}
+        for assumption in claim.assumptions:
+            if _in_parameters(assumption):
+                self._assume(assumption)
+            elif not assumption.free or assumption.free & integers:
+                self.integer_conditions.append(assumption)
+                integers |= set(assumption.scalars)
+        self.integers = sorted(integers, key=lambda var: var.name)
+        self.terms = t.walk(claim.left, claim.right, *(body for _, body in self.replacements.values()))
+        self.piecewise = any(map(_is_piecewise, self.terms))
+        self.has_parameters = any(isinstance(term, t.Param | t.Var | t.Slot) for term in self.terms)
+        self.general = any(isinstance(term, t.Process) and term.memory != "markov" for term in self.terms)
+        self.index_literals = _literals([x for term in self.terms + self.integer_conditions for x in _indices(term)])
+        numbers = [term.value for term in self.terms if isinstance(term, t.Num)]
+        self.largest_literal = max((max(abs(x.numerator), x.denominator) for x in numbers), default=1)
+
+    def _assume(self, assumption: t.Test) -> None:
+        """Meet an assumption by construction where it sets or bounds one parameter; otherwise by rejection."""
+        relation, left, right = assumption.relation, assumption.left, assumption.right
+        if isinstance(left, t.Fn) and left.name == "abs" and relation in ("<", "<="):
+            self._assume(t.Test(relation, left.args[0], right))
+            self._assume(t.Test(MIRRORED[relation], left.args[0], build.negate(right)))
+            return
+        for sign, param, other in ((relation, left, right), (MIRRORED[relation], right, left)):
+            if not isinstance(param, t.Param) or any(x.name == param.name for x in _in_parameters(other)):
+                continue
+            variables = tuple(arg for arg in param.args if isinstance(arg, t.Var))
+            if len(set(variables)) < len(param.args):
+                continue
+            circular = any(x.name in self.replacements for x in [param, *_in_parameters(other)])
+            if sign == "=" and other.free <= set(variables) and not circular:
+                self.replacements[param.name] = (variables, other)
+                if param.domain == "distribution":
+                    self.conditions.append(t.Test(">=", other, build.ZERO))
+                    self.conditions.append(build.equal(build.total(variables[-1], other), build.ONE))
+                if param.role == "discount":
+                    self.conditions += [t.Test(">=", other, build.ZERO), t.Test("<=", other, build.ONE)]
+                return
+            leads_back = any(x.name in self.bounds for x in _in_parameters(other)) and param.name in self._bounding()
+            if sign not in ("=", "!=") and not other.free and param.domain != "distribution" and not leads_back:
+                self.bounds.setdefault(param.name, []).append((sign, other))
+                break
+        self.conditions.append(assumption)
+
+    def _bounding(self) -> set[str]:
+        return {x.name for bounds in self.bounds.values() for _, term in bounds for x in _in_parameters(term)}
+
+    def valuations(self, random: Random) -> tuple[list[dict[t.Var, int]], bool]:
+        """Return values for the free integers, the smallest first, and whether that is all of them."""
+        past = {literal + step for literal in self.index_literals for step in (-1, 0, 1, 2) if literal > 4}
+        values = sorted({*range(LARGEST_INTEGER + 1), *past})
+        complete = prod(len(values) for _ in self.integers) <= MAX_VALUATIONS
+        if complete:
+            rows = list(product(values, repeat=len(self.integers)))
+        else:
+            rows = [tuple(random.choice(values) for _ in self.integers) for _ in range(MAX_VALUATIONS)]
+        return [dict(zip(self.integers, row, strict=True)) for row in sorted(rows, key=sum)], complete

@@ -1,0 +1,366 @@
+"""The one evaluator. It gives a term its value on a model, in whichever domain the model's parameters lie."""
+
+import operator
+from collections.abc import Callable
+from functools import reduce
+from itertools import product as cartesian
+from typing import Any
+
+from flint import fmpq
+
+from symcheck.kernel import linear, monomials, numbers, series, tables, times
+from symcheck.kernel import terms as t
+from symcheck.kernel.budget import MAX_RANGE, spend
+from symcheck.kernel.build import ONE
+from symcheck.kernel.chains import Chain, Pins
+from symcheck.kernel.errors import Inadmissible, OutOfRange, OverLimit, Unsupported
+from symcheck.kernel.expectation import expectation
+from symcheck.kernel.model import Family, Model
+from symcheck.kernel.monomials import Monomial, Pending, Run, Value, collect, constant, dense, multiply, of
+from symcheck.kernel.numbers import Number
+from symcheck.kernel.tables import Axis, Table, combine, gather, identity, scalar, spread
+from symcheck.kernel.times import Affine, Time
+
+Scope = dict[t.Var, Any]
+SIGNS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
+BINARY: dict[str, Callable[[Number, Number], Number]] = {
+    "prod": operator.mul,
+    "max": numbers.maximum,
+    "min": numbers.minimum,
+    "xlogy": numbers.xlogy,
+}
+UNARY = {"log": numbers.log, "exp": numbers.exp, "abs": numbers.abs_of}
+NODE_COST = 30
+
+
+def family_of(param: t.Param) -> Family:
+    return Family(param.name, param.role, param.domain, tuple(arg.result for arg in param.args))
+
+
+class Evaluator:
+    def __init__(self, model: Model, replacements: dict[str, tuple[tuple[t.Var, ...], t.Term]] | None = None) -> None:
+        self.model = model
+        self.replacements = replacements or {}
+        self.known: dict[object, Value] = {}
+
+    def value(self, term: t.Term, scope: Scope) -> Value:
+        key = (term, *[scope[var] for var in term.scalars]) if term.scalars else term
+        found = self.known.get(key)
+        if found is None:
+            spend(NODE_COST)
+            found = self._count(term, scope) if term.result == "int" else RULES[type(term)](self, term, scope)
+            self.known[key] = found
+        return found
+
+    def table(self, term: t.Term, scope: Scope) -> Table:
+        return dense(self.value(term, scope))
+
+    def axis(self, var: t.Var) -> Axis:
+        return self.model.axis(var.name, var.sort)
+
+    def time(self, term: t.Term, scope: Scope) -> Time:
+        match term:
+            case t.Var():
+                return scope[term]  # type: ignore[no-any-return]
+            case t.Num():
+                return term.value.numerator
+            case t.Add():
+                return reduce(times.plus, [self.time(part, scope) for part in term.terms])
+            case t.Mul():
+                *fixed, last = sorted((self.time(x, scope) for x in term.factors), key=lambda x: isinstance(x, Affine))
+                return times.plus(0, last, reduce(operator.mul, map(_fixed, fixed)))
+            case t.Fn():
+                return (max if term.name == "max" else min)(_fixed(self.time(arg, scope)) for arg in term.args)
+            case t.At():
+                return self.time(term.body, self._with_integers(term, scope))
+            case t.Cases() if not (condition := self.table(term.condition, scope)).axes:
+                return self.time(term.then if condition.data[0] else term.otherwise, scope)
+        raise Unsupported("an index depends on a state or an action")
+
+    def _count(self, term: t.Term, scope: Scope) -> Value:
+        """Use an integer as a number. An index that is not summed yet is the sum of that many ones."""
+        if isinstance(term, t.Mul | t.Add | t.Cases):
+            return RULES[type(term)](self, term, scope)
+        time = self.time(term, scope)
+        value = constant(fmpq(times.constant(time)))
+        for index, multiple in times.parts(time):
+            ones = Pending(sums=((times.fresh_index(), 1, times.time_of(index)),))
+            value.append(Monomial((scalar(fmpq(multiple)),), ones))
+        return value
+
+    def _settled(self, value: Value) -> Value:
+        done = [series.summed(part, self.model) if series.is_complete(part) else [part] for part in value]
+        return collect(part for parts in done for part in parts)
+
+    def _with_integers(self, term: t.At, scope: Scope) -> Scope:
+        pairs = zip(term.vars, term.values, strict=True)
+        return scope | {var: self.time(value, scope) for var, value in pairs if var.sort == "int"}
+
+    def _num(self, term: t.Num, scope: Scope) -> Value:
+        return constant(fmpq(term.value.numerator, term.value.denominator))
+
+    def _var(self, term: t.Var, scope: Scope) -> Value:
+        return of(identity(self.axis(term)))
+
+    def _element(self, term: t.Element, scope: Scope) -> Value:
+        if term.index >= self.model.shape.size(term.sort):
+            raise Inadmissible(f"it names a {term.sort} that the model lacks")
+        return constant(term.index)
+
+    def _slot(self, term: t.Slot, scope: Scope) -> Value:
+        time = self.time(term.time, scope)
+        if isinstance(time, int) and time < 0:
+            raise OutOfRange("it refers to a time before the start")
+        return of(self.model.slot(self.model.axis(term.track, term.sort, time)))
+
+    def lookup(self, family: Family, args: list[Table]) -> Table:
+        fixed = tuple(None if arg.axes else arg.data[0] for arg in args)
+        places = {self.model.axis(f"·{i}", family.sorts[i]): arg for i, arg in enumerate(args) if arg.axes}
+        return gather(Table(tuple(places), self.model.entries(family, fixed)), places)
+
+    def _param(self, term: t.Param, scope: Scope) -> Value:
+        if term.name in self.replacements:
+            variables, body = self.replacements[term.name]
+            return self.value(t.At(body, variables, term.args), scope)
+        args = [scalar(_fixed(self.time(x, scope))) if x.result == "int" else self.table(x, scope) for x in term.args]
+        if any(not arg.axes and arg.data[0] < 0 for arg in args):
+            raise OutOfRange("it uses a negative index")
+        return of(self.lookup(family_of(term), args))
+
+    def _grid(self, term: t.Grid, scope: Scope) -> Value:
+        places = {self.model.axis(f"·{i}", arg.result): self.table(arg, scope) for i, arg in enumerate(term.args)}
+        return of(gather(Table(tuple(places), [self.table(entry, scope).data[0] for entry in term.entries]), places))
+
+    def _add(self, term: t.Add, scope: Scope) -> Value:
+        return collect([part for summand in term.terms for part in self.value(summand, scope)])
+
+    def _mul(self, term: t.Mul, scope: Scope) -> Value:
+        return reduce(multiply, [self.value(factor, scope) for factor in term.factors])
+
+    def _pow(self, term: t.Pow, scope: Scope) -> Value:
+        base = self.value(term.base, scope)
+        if term.exponent.result != "int":
+            return of(combine(numbers.power, dense(base), self.table(term.exponent, scope)))
+        exponent = self.time(term.exponent, scope)
+        if isinstance(exponent, int):
+            return monomials.raised(base, exponent)
+        if (table := dense(base)).axes:
+            raise Unsupported("the ratio of an infinite sum depends on a state or an action")
+        return [Monomial((), Pending(powers=((table.data[0], exponent),)))]
+
+    def _fn(self, term: t.Fn, scope: Scope) -> Value:
+        if term.name in BINARY:
+            return of(reduce(lambda x, y: combine(BINARY[term.name], x, y), [self.table(x, scope) for x in term.args]))
+        value, function = self.value(term.args[0], scope), UNARY[term.name]
+        if len(value) == 1 and len(factors := value[0].tables) > 1 and not value[0].pending:
+            # A long product along a trajectory must stay factored.
+            if term.name == "abs":
+                return [Monomial(tuple(factor.map(function) for factor in factors))]
+            entries = (x for factor in factors for x in factor.data)
+            if term.name == "log" and all(numbers.is_symbolic(x) or numbers.sign(x) > 0 for x in entries):
+                return collect(Monomial((factor.map(function),)) for factor in factors)
+        return of(dense(value).map(function))
+
+    def _test(self, term: t.Test, scope: Scope) -> Value:
+        signs = SIGNS[term.relation]
+        if term.left.result == term.right.result == "int":
+            x, y = self.time(term.left, scope), self.time(term.right, scope)
+            if isinstance(gap := times.plus(x, y, -1), int):
+                return constant(fmpq(int(numbers.sign(gap) in signs)))
+            limits = {-1: ((times.plus(x, 1), y),), 0: ((x, y), (y, x)), 1: ((times.plus(y, 1), x),)}
+            return [Monomial((), Pending(limits=limits[sign])) for sign in signs]
+        left, right = self.table(term.left, scope), self.table(term.right, scope)
+        if term.relation == "=" and isinstance(term.left, t.Slot) and left.axes:
+            return of(tables.pinned(left.axes[0], right))
+        return of(combine(lambda x, y: fmpq(int(numbers.sign(x - y) in signs)), left, right))
+
+    def _cases(self, term: t.Cases, scope: Scope) -> Value:
+        condition = self.value(term.condition, scope)
+        if not any(part.pending for part in condition):
+            table = dense(condition)
+            if all(table.data) or not any(table.data):
+                return self.value(term.then if table.data[0] else term.otherwise, scope)
+        if term.result in t.FINITE_SORTS:
+            then = combine(lambda flag, x: x if flag else None, dense(condition), self.table(term.then, scope))
+            return of(combine(lambda x, y: y if x is None else x, then, self.table(term.otherwise, scope)))
+        opposite = collect([*constant(numbers.ONE), *multiply(constant(-numbers.ONE), condition)])
+        chosen = multiply(condition, self.value(term.then, scope))
+        return collect([*chosen, *multiply(opposite, self.value(term.otherwise, scope))])
+
+    def _reduce(self, name: str, values: list[Value]) -> Value:
+        if name == "sum":
+            return collect(part for value in values for part in value)
+        if name == "prod":
+            return reduce(multiply, values, constant(numbers.ONE))
+        if not values:
+            raise Inadmissible(f"it takes the {name} of an empty range")
+        return of(reduce(lambda x, y: combine(BINARY[name], x, y), map(dense, values)))
+
+    def _over(self, term: t.Over, scope: Scope) -> Value:
+        if term.var.sort == "policy":
+            policies = cartesian(range(self.model.shape.actions), repeat=self.model.shape.states)
+            return self._reduce(term.operator, [self.value(term.body, scope | {term.var: x}) for x in policies])
+        body, axis = self.value(term.body, scope), self.axis(term.var)
+        if term.operator == "sum":
+            return monomials.sum_over(body, axis)
+        if term.operator in BINARY:
+            return of(tables.fold(BINARY[term.operator], dense(body), axis))
+        others, lines = tables.rows(dense(body) if term.operator == "argmax" else dense(body).map(operator.neg), axis)
+        return of(Table(others, [linear.best_index(line) for line in lines]))
+
+    def _span(self, low: Time, high: Time) -> list[Time] | None:
+        length = times.plus(high, low, -1)
+        if not isinstance(length, int):
+            return None
+        if length < -1:
+            raise OutOfRange("a range has negative length")
+        if length >= MAX_RANGE:
+            raise OverLimit(f"a range has more than {MAX_RANGE:,} terms")
+        return [times.plus(low, i) for i in range(length + 1)]
+
+    def _range(self, term: t.Range, scope: Scope) -> Value:
+        low, high = self.time(term.low, scope), None if term.high is None else self.time(term.high, scope)
+        if high is not None and (span := self._span(low, high)) is not None:
+            return self._reduce(term.operator, [self.value(term.body, scope | {term.var: i}) for i in span])
+        index = times.fresh_index()
+        body = self.value(term.body, scope | {term.var: times.time_of(index)})
+        if term.operator == "sum":
+            parts = [(part.tables, part.pending or Pending()) for part in body]
+            return self._settled([Monomial(x, p._replace(sums=(*p.sums, (index, low, high)))) for x, p in parts])
+        if term.operator != "prod" or high is None:
+            raise Unsupported(f"it takes a {term.operator.replace('prod', 'product')} over infinitely many terms")
+        factors = body[0].tables if len(body) == 1 and not body[0].pending else (dense(body),)
+        return [Monomial((), Pending(runs=tuple(_run(factor, index, low, high) for factor in factors)))]
+
+    def _slot_sum(self, term: t.SlotSum, scope: Scope) -> Value:
+        span = self._span(*(_fixed(self.time(end, scope)) for end in (term.low, term.high))) or []
+        axes = [self.model.axis(term.track, term.sort, time) for time in reversed(span)]
+        return reduce(monomials.sum_over, axes, self.value(term.body, scope))
+
+    def _chosen(self, term: t.Chosen, scope: Scope) -> Value:
+        return of(self.table(term.state, scope).map(scope[term.policy].__getitem__))
+
+    def _at(self, term: t.At, scope: Scope) -> Value:
+        pairs = zip(term.vars, term.values, strict=True)
+        values = {self.axis(var): self.table(value, scope) for var, value in pairs if var.sort != "int"}
+        return monomials.gathered(self.value(term.body, self._with_integers(term, scope)), values)
+
+    def _chain(self, process: t.Process, scope: Scope) -> Chain:
+        def weight(slot: Axis, pins: Pins) -> Table:
+            now = _fixed(monomials.time_of_slot(slot))
+
+            def variable(sort: str, time: int) -> Table:
+                axis = self.model.axis(slot.name, sort, time)
+                return pins.get(axis) or identity(axis)
+
+            if process.memory == "events" or (process.memory == "general" and slot.sort != "outcome"):
+                sorts = ("event",) if process.memory == "events" else ("state", "action")
+                past = [(sort, time) for time in range(process.origin, now + 1) for sort in sorts]
+                past = past[: past.index((slot.sort, now)) + 1]
+                law = process.policy if slot.sort == "action" else process.kernel if len(past) > 1 else process.start
+                if not isinstance(law, t.Param):
+                    raise Unsupported("a process without the Markov property needs a plain policy and kernel")
+                family = Family(law.name, law.role, law.domain, tuple(sort for sort, _ in past))
+                return self.lookup(family, [variable(*place) for place in past])
+            if slot.sort == "state" and now == process.origin:
+                return gather(self.table(process.start, scope), {self.axis(t.STATE): identity(slot)})
+            time = now - (slot.sort == "state")
+            law = {"action": process.policy, "state": process.kernel, "outcome": process.outcomes}[slot.sort]
+            move = {t.STATE: time, t.ACTION: time, t.NEXT: time + 1, t.OUTCOME: time}
+            places = {self.axis(var): variable(var.sort, when) for var, when in move.items() if var in law.free}
+            return gather(self.table(law, scope | {t.TIME: time}), places)
+
+        laws = process.policy.free | process.kernel.free
+        plain = all(var in (t.STATE, t.ACTION, t.NEXT) or var.sort not in t.FINITE_SORTS for var in laws)
+        steady = process.memory == "markov" and plain and t.TIME not in laws
+        return Chain(process.track, process.origin, weight, steady=steady)
+
+    def _expect(self, term: t.Expect, scope: Scope) -> Value:
+        given = None if term.given is ONE else self.value(term.given, scope)
+        chain, markov = self._chain(term.process, scope), term.process.memory == "markov"
+        return self._settled(expectation(self.value(term.body, scope), given, chain, markov, self.model))
+
+    def _solve(self, term: t.Solve, scope: Scope) -> Value:
+        rows, columns = (tuple(map(self.axis, variables)) for variables in (term.rows, term.columns))
+        matrix, right, size = self.table(term.matrix, scope), self.table(term.right, scope), tables.size_of(rows)
+        if not set(matrix.axes) <= {*rows, *columns}:
+            raise Unsupported("it inverts a matrix that depends on a further state or action")
+        others = tuple(axis for axis in right.axes if axis not in rows)
+        sides = _chunks(spread(right, others + rows), size)
+        solutions = linear.solve(_chunks(spread(matrix, rows + columns), size), sides)
+        return of(Table(others + rows, [x for solution in solutions for x in solution]))
+
+    def _optimal(self, term: t.Optimal, scope: Scope) -> Value:
+        state, action, following = map(self.axis, (t.STATE, t.ACTION, t.NEXT))
+        moves = combine(operator.mul, self.table(term.discount, scope), self.table(term.kernel, scope))
+        rows = _chunks(_chunks(spread(moves, (state, action, following)), state.size), action.size)
+        rewards = _chunks(spread(self.table(term.reward, scope), (state, action)), action.size)
+        return of(Table((state,), linear.optimal_values(rows, rewards)))
+
+    def _varying(self, term: t.Varying, scope: Scope) -> Value:
+        return of(combine(numbers.Dual, self.table(term.value, scope), self.table(term.rate, scope)))
+
+    def _gradient(self, term: t.Gradient, scope: Scope) -> Value:
+        return collect(part for whole in self.value(term.body, scope) for part in monomials.derivative(whole))
+
+    def _recursion(self, term: t.Recursion, scope: Scope) -> Value:
+        outer = tuple((var, scope[var]) for var in term.body.scalars if var not in (term.name, *term.indices))
+        return self._recall(t.Recall(term.name, term.args, ()), scope | {term.name: (term.indices, term.body, outer)})
+
+    def _recall(self, term: t.Recall, scope: Scope) -> Value:
+        indices, body, outer = closure = scope[term.name]
+        args = [self.time(arg, scope) for arg in term.args]
+        if not all(isinstance(arg, int) for arg in args):
+            raise Unsupported("a recursive definition is used under an infinite sum")
+        return self.value(body, {term.name: closure, **dict(outer), **dict(zip(indices, args, strict=True))})
+
+
+def _fixed(time: Time) -> int:
+    if not isinstance(time, int):
+        raise Unsupported("the index of an infinite sum is used other than in a time, a power or a bound")
+    return time
+
+
+def _chunks(data: list[Any], size: int) -> list[Any]:
+    return [data[i : i + size] for i in range(0, len(data), size)]
+
+
+def _run(factor: Table, index: int, low: Time, high: Time) -> Run:
+    """Describe the product of a factor over a range whose length an index decides."""
+    first = min(
+        (monomials.time_of_slot(slot) for slot in factor.slots), key=times.constant, default=times.time_of(index)
+    )
+    offsets = {slot: times.plus(monomials.time_of_slot(slot), first, -1) for slot in factor.slots}
+    one_move = all(offset == 0 or (offset == 1 and slot.sort == "state") for slot, offset in offsets.items())
+    if len(factor.slots) < len(factor.axes) or not one_move or dict(times.parts(first)).get(index) != 1:
+        raise Unsupported("a product under an infinite sum has a factor that spans more than one move")
+    table = gather(factor, {slot: identity(slot._replace(time=offset)) for slot, offset in offsets.items()})
+    return Run(table, *(times.substitute(first, {index: end}) for end in (low, times.plus(high, 1))))
+
+
+RULES: dict[type, Callable[[Evaluator, Any, Scope], Value]] = {
+    t.Num: Evaluator._num,
+    t.Var: Evaluator._var,
+    t.Element: Evaluator._element,
+    t.Slot: Evaluator._slot,
+    t.Param: Evaluator._param,
+    t.Grid: Evaluator._grid,
+    t.Add: Evaluator._add,
+    t.Mul: Evaluator._mul,
+    t.Pow: Evaluator._pow,
+    t.Fn: Evaluator._fn,
+    t.Test: Evaluator._test,
+    t.Cases: Evaluator._cases,
+    t.Over: Evaluator._over,
+    t.Range: Evaluator._range,
+    t.SlotSum: Evaluator._slot_sum,
+    t.Chosen: Evaluator._chosen,
+    t.At: Evaluator._at,
+    t.Expect: Evaluator._expect,
+    t.Solve: Evaluator._solve,
+    t.Optimal: Evaluator._optimal,
+    t.Varying: Evaluator._varying,
+    t.Gradient: Evaluator._gradient,
+    t.Recursion: Evaluator._recursion,
+    t.Recall: Evaluator._recall,
+}

@@ -1,0 +1,134 @@
+"""Decide an equality for all parameters of one size at once."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from symcheck.kernel import build, monomials, numbers
+from symcheck.kernel import terms as t
+from symcheck.kernel.analysis import Analysis, Replacements
+from symcheck.kernel.budget import spend
+from symcheck.kernel.errors import Inadmissible, NotRational
+from symcheck.kernel.evaluate import Evaluator
+from symcheck.kernel.model import Shape, SymbolicModel
+from symcheck.kernel.monomials import Monomial, Value, dense
+from symcheck.kernel.rational import OutOfUnknowns
+from symcheck.kernel.tables import Table, gather, scalar, spread
+
+UNKNOWNS_AT_FIRST = 48
+
+
+def _rewards_by_values(analysis: Analysis) -> Replacements:
+    """Write the rewards as r = u - γPu + w - πw, for free u(s) and w(s,a).
+
+    Every reward has this form (take u = V^π and w = A^π), so nothing is lost. V^π is then just u, which keeps one
+    determinant out of every product.
+    """
+    params = [term for term in analysis.terms if isinstance(term, t.Param) and term.name not in analysis.replacements]
+
+    def plain(role: str, *args: t.Var, among: Iterable[t.Term] = params) -> t.Param | None:
+        sorts = [arg.sort for arg in args]
+        fitting = (
+            x for x in among if isinstance(x, t.Param) and x.role == role and [y.result for y in x.args] == sorts
+        )
+        return next((t.Param(x.name, x.role, x.domain, args) for x in fitting if x in params), None)
+
+    uses = Counter(child for term in analysis.terms for child in term.children if isinstance(child, t.Solve))
+    reward = plain("reward", t.STATE, t.ACTION)
+    for solve, _ in uses.most_common():
+        inside = t.walk(solve)
+        policy, kernel = (
+            plain("policy", t.STATE, t.ACTION, among=inside),
+            plain("transition", t.STATE, t.ACTION, t.NEXT, among=inside),
+        )
+        discount = plain("discount")
+        if reward and reward.domain == "real" and reward in inside and policy and kernel and discount:
+            here, there = (t.Param("·u", "other", "real", (state,)) for state in (t.STATE, t.NEXT))
+            free = t.Param("·w", "other", "real", (t.STATE, t.ACTION))
+            gain = build.mul(t.Test("!=", t.ACTION, t.Element("action", 0)), free)
+            taken = build.add(
+                build.mul(discount, build.total(t.NEXT, kernel, there)), build.total(t.ACTION, policy, gain)
+            )
+            return {reward.name: ((t.STATE, t.ACTION), build.subtract(build.add(here, gain), taken))}
+    return {}
+
+
+def _same(left: Table, right: Table) -> bool:
+    if left is right:
+        return True
+    return set(left.axes) == set(right.axes) and all(
+        numbers.is_zero(x - y) for x, y in zip(left.data, spread(right, left.axes), strict=True)
+    )
+
+
+def _is_zero(value: Value) -> bool:
+    """Whether a sum of products vanishes on every trajectory, without listing the trajectories."""
+    if any(monomial.pending for monomial in value):
+        raise NotRational("a series was left unsummed")
+    distinct: dict[object, list[Table]] = {}
+
+    def canonical(table: Table) -> Table:
+        known = distinct.setdefault(table.slots, [])
+        spend(len(known))
+        twin = next((other for other in known if _same(table, other)), None)
+        if twin is None:
+            known.append(table)
+        return twin or table
+
+    groups: dict[frozenset[Table], Value] = {}
+    for monomial in value:
+        along = [table for table in monomial.tables if table.slots and any(x - 1 for x in table.data)]
+        plain = tuple(table for table in monomial.tables if not table.slots)
+        groups.setdefault(frozenset(map(canonical, along)), []).append(Monomial(plain))
+    rest = [(along, dense(parts)) for along, parts in groups.items()]
+    rest = [(along, plain) for along, plain in rest if not any(table.is_zero() for table in (plain, *along))]
+    if not rest:
+        return True
+    common = frozenset.intersection(*(along for along, _ in rest))
+    value = [Monomial((plain, *(along - common))) for along, plain in rest]
+    # By Möbius inversion, a sum that is not zero is non-zero somewhere with all slots at 0 but those of one product.
+    supports = {frozenset(monomial.slots()) for monomial in value}
+    everything = frozenset().union(*supports)
+    for support in (x for x in supports if not any(x < y for y in supports)):
+        zeros = {slot: scalar(0) for slot in everything - support}
+        if not dense([Monomial(tuple(gather(x, zeros) for x in tables)) for tables, _ in value]).is_zero():
+            return False
+    return True
+
+
+def _first_difference(
+    evaluator: Evaluator, analysis: Analysis, valuations: list[dict[t.Var, int]]
+) -> dict[t.Var, int] | None:
+    counted = False
+    for integers in valuations:
+        try:
+            if not all(all(evaluator.table(test, dict(integers)).data) for test in analysis.integer_conditions):
+                continue
+            left, right = (
+                evaluator.value(side, dict(integers)) for side in (analysis.claim.left, analysis.claim.right)
+            )
+        except Inadmissible:
+            continue
+        if any(isinstance(x, numbers.Irrational) for part in left + right for table in part.tables for x in table.data):
+            raise NotRational("it takes a logarithm")
+        counted = True
+        if not _is_zero(left + monomials.multiply(monomials.constant(-numbers.ONE), right)):
+            return integers
+    if not counted:
+        raise NotRational("it has no value at this size")
+    return None
+
+
+def first_difference(
+    analysis: Analysis, size: tuple[int, int], valuations: list[dict[t.Var, int]]
+) -> dict[t.Var, int] | None:
+    """Return values of the integers at which the sides may differ, or None if they are the same function at all."""
+    replacements = analysis.replacements | _rewards_by_values(analysis)
+    unknowns = UNKNOWNS_AT_FIRST
+    while True:
+        try:
+            return _first_difference(
+                Evaluator(SymbolicModel(Shape(*size), unknowns), replacements), analysis, valuations
+            )
+        except OutOfUnknowns:
+            unknowns *= 2
+            spend(unknowns**2 / 4)

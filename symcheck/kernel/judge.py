@@ -1,0 +1,95 @@
+"""The only code that makes a verdict: sample first, then prove what survives, or else search hard."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from symcheck.kernel.analysis import Analysis
+from symcheck.kernel.budget import STEP_WORK, Budget, limited
+from symcheck.kernel.claims import Claim, Judgement, Point, Witness
+from symcheck.kernel.errors import Divergent, NoValue
+from symcheck.kernel.identity import first_difference
+from symcheck.kernel.search import GENERIC_SHAPES, Refuted, Search
+from symcheck.kernel.trials import generic_trial
+
+SYMBOLIC_WORK = 500_000  # at 2x2; it grows with the size that was asked for
+MAX_SYMBOLIC_WORK = 150_000_000
+SEARCH_WORK = 400_000
+SCREEN_WORK = 400_000
+FEWEST_MODELS = 3
+
+
+def _settle(decide: Callable[[Budget], Judgement], work: int) -> Judgement:
+    try:
+        with limited(work) as budget:
+            return decide(budget)
+    except Refuted as refuted:
+        return Judgement("fails", witness=refuted.witness)
+    except Divergent as reason:
+        return Judgement("undefined", reason=str(reason))
+    except NoValue as reason:
+        return Judgement("unchecked", reason=str(reason))
+    except RecursionError:
+        return Judgement("unchecked", reason="it is nested too deeply, or a recursion never ends")
+
+
+def _proved(search: Search, size: tuple[int, int]) -> bool | None:
+    """Return whether the sides are the same rational function, or None if that can't be computed."""
+    try:
+        with limited(min(SYMBOLIC_WORK * 3 ** max(size[0] * size[1] - 4, 0), MAX_SYMBOLIC_WORK)):
+            integers = first_difference(search.analysis, size, search.valuations)
+    except NoValue:
+        return None
+    if integers is not None:
+        search.at(size, integers, attempts=10 if search.analysis.conditions else 200)
+    return integers is None
+
+
+def _decide(claim: Claim, size: tuple[int, int], seed: int, budget: Budget) -> Judgement:
+    analysis = Analysis(claim)
+    search = Search(analysis, seed)
+    size = claim.shape or size
+    every_shape = all([search.generic(shape, 2) for shape in GENERIC_SHAPES])  # noqa: C419 (no short cut)
+    proved = None
+    if claim.relation == "=" and not analysis.piecewise and every_shape:
+        proved = _proved(search, size)
+        if proved and search.all_valuations:
+            return Judgement("holds", size)
+    if analysis.integers:
+        search.every_valuation((2, 2))
+    smooth = claim.relation in ("=", "propto") and not analysis.piecewise and every_shape
+    attempts = 1 if not analysis.has_parameters else 8 if smooth else 40 if claim.relation == "=" else 100
+    starts = search.extremes(attempts, budget, SEARCH_WORK)
+    if claim.relation not in ("=", "propto"):
+        search.climb(starts, budget, 2 * SEARCH_WORK)
+    if search.admitted < FEWEST_MODELS:
+        return Judgement("undefined", reason=search.refusal)
+    if search.undecided:
+        return Judgement("unchecked", reason="the sides of a strict relation agree to every digit computed")
+    if proved is False and not analysis.conditions:
+        return Judgement("unchecked", reason="the sides seem to differ, but no counterexample was found")
+    return Judgement("holds")
+
+
+@lru_cache(maxsize=4096)
+def judge(claim: Claim, size: tuple[int, int] = (2, 2), seed: int = 0) -> Judgement:
+    return _settle(lambda budget: _decide(claim, size, seed, budget), STEP_WORK)
+
+
+@lru_cache(maxsize=4096)
+def screen(claim: Claim, seed: int = 0) -> Judgement:
+    """Try one generic model. This can refute a claim, but never says that it holds."""
+
+    def decide(budget: Budget) -> Judgement:
+        search = Search(Analysis(claim), seed)
+        search.generic(GENERIC_SHAPES[0], 2)
+        return Judgement("unchecked", reason="") if search.admitted else Judgement("undefined", reason=search.refusal)
+
+    return _settle(decide, SCREEN_WORK)
+
+
+def replay(analysis: Analysis, point: Point, seed: int = 0) -> Witness | None:
+    """Judge a claim at one proposed point. Return the witness if the point is valid and refutes the claim."""
+    try:
+        return generic_trial(analysis, point, seed).run(point.integers).witness
+    except (NoValue, RecursionError):
+        return None

@@ -1,0 +1,206 @@
+"""Values in factored form: a sum of products of small tables, so that trajectories are never enumerated."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
+from operator import add, mul
+from typing import TYPE_CHECKING, NamedTuple
+
+from flint import fmpq
+
+from symcheck.kernel import times
+from symcheck.kernel.budget import spend
+from symcheck.kernel.errors import Unsupported
+from symcheck.kernel.numbers import ZERO, Dual, Number, integer_power, rate_of, value_of
+from symcheck.kernel.tables import OPERATION_COST, Axis, Table, combine, contract, gather, identity, product, scalar
+from symcheck.kernel.times import Time
+
+if TYPE_CHECKING:
+    from symcheck.kernel.chains import Chain
+
+
+class Run(NamedTuple):
+    """The product of a table over the times from `low` up to `end`, exclusive. Its slots are at times 0 and 1."""
+
+    table: Table
+    low: Time
+    end: Time
+
+
+class Pending(NamedTuple):
+    """The part of a product that can't be computed until every index in it has been summed."""
+
+    sums: tuple[tuple[int, Time, Time | None], ...] = ()  # (index, low, high), the innermost first
+    limits: tuple[tuple[Time, Time], ...] = ()  # a factor 1 where x <= y, and 0 elsewhere
+    powers: tuple[tuple[Number, Time], ...] = ()
+    runs: tuple[Run, ...] = ()
+    chains: "tuple[Chain, ...]" = ()  # expectations still to take
+    differentiate: bool = False
+
+
+class Monomial(NamedTuple):
+    tables: tuple[Table, ...]
+    pending: Pending | None = None
+
+    def slots(self) -> set[Axis]:
+        return set().union(*[table.slots for table in self.tables])
+
+
+Value = list[Monomial]
+
+
+def of(table: Table) -> Value:
+    return [Monomial((table,))]
+
+
+def constant(number: Number) -> Value:
+    return of(scalar(number))
+
+
+def merged(tables: Iterable[Table]) -> tuple[Table, ...]:
+    """Multiply the tables that involve the same slots. Pins stay apart."""
+    groups: dict[object, Table] = {}
+    for table in tables:
+        key = object() if table.pin else table.slots
+        groups[key] = combine(mul, groups[key], table) if key in groups else table
+    return tuple(groups.values())
+
+
+def retimed(monomial: Monomial, time: Callable[[Time], Time], slot: Callable[[Axis], Axis]) -> Monomial:
+    """Apply `time` to the bounds and exponents, and `slot` to the slots of the tables."""
+    tables = tuple(gather(table, {axis: identity(slot(axis)) for axis in table.slots}) for table in monomial.tables)
+    if (old := monomial.pending) is None:
+        return Monomial(tables)
+    pending = old._replace(
+        sums=tuple((index, time(low), None if high is None else time(high)) for index, low, high in old.sums),
+        limits=tuple((time(x), time(y)) for x, y in old.limits),
+        powers=tuple((base, time(exponent)) for base, exponent in old.powers),
+        runs=tuple(Run(run.table, time(run.low), time(run.end)) for run in old.runs),
+    )
+    return Monomial(tables, pending)
+
+
+def substituted(monomial: Monomial, values: dict[int, Time]) -> Monomial:
+    def time(old: Time) -> Time:
+        return times.substitute(old, values)
+
+    return retimed(monomial, time, lambda axis: axis._replace(time=time(time_of_slot(axis))))
+
+
+def time_of_slot(axis: Axis) -> Time:
+    assert axis.time is not None
+    return axis.time
+
+
+def on_new_track(monomial: Monomial, track: str) -> Monomial:
+    """Give a pending expectation a track that no other factor uses."""
+    assert monomial.pending is not None
+    new = f"·{times.fresh_index()}"
+
+    def move(table: Table) -> Table:
+        return gather(table, {axis: identity(axis._replace(name=new)) for axis in table.slots if axis.name == track})
+
+    pending = monomial.pending._replace(
+        runs=tuple(run._replace(table=move(run.table)) for run in monomial.pending.runs),
+        chains=tuple(chain._replace(track=new) if chain.track == track else chain for chain in monomial.pending.chains),
+    )
+    return Monomial(tuple(map(move, monomial.tables)), pending)
+
+
+def _renamed_apart(monomial: Monomial) -> Monomial:
+    assert monomial.pending is not None
+    new = {index: times.fresh_index() for index, _, _ in monomial.pending.sums}
+    for chain in monomial.pending.chains:
+        monomial = on_new_track(monomial, chain.track)
+    tables, pending = substituted(monomial, {old: times.time_of(index) for old, index in new.items()})
+    assert pending is not None
+    return Monomial(tables, pending._replace(sums=tuple((new[i], low, high) for i, low, high in pending.sums)))
+
+
+def times_monomial(left: Monomial, right: Monomial) -> Monomial:
+    spend(OPERATION_COST)
+    pending = left.pending or right.pending
+    if left.pending and right.pending:
+        right = _renamed_apart(right)
+        x, y = left.pending, right.pending or Pending()
+        if x.differentiate and y.differentiate:
+            raise Unsupported("it multiplies two gradients under an infinite sum")
+        joined = (x.sums + y.sums, x.limits + y.limits, x.powers + y.powers, x.runs + y.runs, x.chains + y.chains)
+        pending = Pending(*joined, x.differentiate or y.differentiate)
+    return Monomial(merged(left.tables + right.tables), pending)
+
+
+def multiply(left: Value, right: Value) -> Value:
+    result = [times_monomial(x, y) for x in left for y in right]
+    return collect(result) if len(left) > 1 and len(right) > 1 else result
+
+
+def _within_one_move(slots: frozenset[Axis]) -> bool:
+    """Whether the slots are among the state, action, outcome and next state of one move."""
+    if len({(axis.name, times.parts(time_of_slot(axis))) for axis in slots}) > 1:
+        return False
+    starts = [times.constant(time_of_slot(axis)) for axis in slots]
+    ends = [start + (axis.sort != "state") for start, axis in zip(starts, slots, strict=True)]
+    return not slots or max(ends) - min(starts) <= 1
+
+
+def collect(monomials: Iterable[Monomial]) -> Value:
+    """Add up the products that fit in one small table."""
+    groups: list[tuple[frozenset[Axis], list[Monomial]]] = []
+    result: Value = []
+    for monomial in monomials:
+        slots = frozenset(monomial.slots())
+        if monomial.pending or any(table.pin for table in monomial.tables) or not _within_one_move(slots):
+            result.append(monomial)
+            continue
+        spend(3 * len(groups))
+        for place, (known, members) in enumerate(groups):
+            if slots == known or _within_one_move(known | slots):
+                groups[place] = (known | slots, members)
+                members.append(monomial)
+                break
+        else:
+            groups.append((slots, [monomial]))
+    return result + [members[0] if len(members) == 1 else Monomial((dense(members),)) for _, members in groups]
+
+
+def dense(value: Value) -> Table:
+    if len(value) == 1 and len(value[0].tables) == 1 and not value[0].pending:
+        return value[0].tables[0]
+    if any(monomial.pending for monomial in value):
+        raise Unsupported("an infinite sum is used other than through sums and products")
+    tables = [product(monomial.tables) for monomial in value]
+    return reduce(lambda left, right: combine(add, left, right), tables) if tables else scalar(ZERO)
+
+
+def sum_over(value: Value, axis: Axis) -> Value:
+    result = []
+    for tables, pending in value:
+        inside = [table for table in tables if axis in table.axes]
+        summed = contract(inside, axis) if inside else scalar(fmpq(axis.size))
+        result.append(Monomial(merged([*(table for table in tables if axis not in table.axes), summed]), pending))
+    return collect(result) if len(result) > 1 else result
+
+
+def gathered(value: Value, values: dict[Axis, Table]) -> Value:
+    return [Monomial(merged([gather(table, values) for table in tables]), pending) for tables, pending in value]
+
+
+def raised(value: Value, exponent: int) -> Value:
+    if len(value) == 1 and not value[0].pending:
+        return [Monomial(tuple(table.map(lambda x: integer_power(x, exponent)) for table in value[0].tables))]
+    if exponent > 0 and (len(value) > 2 or any(monomial.pending for monomial in value)):
+        return reduce(multiply, (value for _ in range(exponent)))
+    return raised(of(dense(value)), exponent)
+
+
+def derivative(monomial: Monomial) -> Iterator[Monomial]:
+    """Apply the product rule. Where pending parts may vary too, that waits until they are computed."""
+    tables, pending = monomial
+    if pending and (pending.runs or pending.chains or any(isinstance(base, Dual) for base, _ in pending.powers)):
+        yield Monomial(tables, pending._replace(differentiate=True))
+        return
+    varies = [any(isinstance(x, Dual) for x in table.data) for table in tables]
+    values = [table.map(value_of) if varying else table for table, varying in zip(tables, varies, strict=True)]
+    for place, table in enumerate(tables):
+        if varies[place]:
+            yield Monomial((*values[:place], table.map(rate_of), *values[place + 1 :]), pending)

@@ -1,0 +1,138 @@
+"""Rational functions: a FLINT polynomial over a product of known denominators, so that no gcd is ever taken."""
+
+from typing import Any
+
+from flint import fmpq, fmpq_mpoly_ctx
+from flint.utils.flint_exceptions import DomainError
+
+from symcheck.kernel.budget import MAX_POLYNOMIAL_TERMS, spend
+from symcheck.kernel.errors import Inadmissible, OverLimit
+
+Polynomial = Any
+Denominator = dict[int, int]  # the power of each of the field's factors
+TERM_PRODUCTS_PER_UNIT = 20
+FACTORABLE_TERMS = 40
+CANCELLABLE_TERMS = 2_000
+
+
+class OutOfUnknowns(Exception):
+    """The field was made too small; the caller starts again with a larger one."""
+
+
+class Field:
+    def __init__(self, unknowns: int) -> None:
+        self.context = fmpq_mpoly_ctx.get(("x", unknowns), "lex")
+        self.unused = list(reversed(self.context.gens()))
+        self.factors: list[Polynomial] = []
+
+    def fresh(self) -> "RationalFunction":
+        if not self.unused:
+            raise OutOfUnknowns
+        return RationalFunction(self, self.unused.pop(), {})
+
+    def split(self, polynomial: Polynomial) -> tuple[fmpq, Denominator]:
+        """Write a polynomial as a constant times known factors, learning those that are new."""
+        powers: Denominator = {}
+        for index, factor in enumerate(self.factors):
+            while (quotient := _exact_quotient(polynomial, factor)) is not None:
+                polynomial, powers[index] = quotient, powers.get(index, 0) + 1
+        small = len(polynomial) <= FACTORABLE_TERMS and polynomial.total_degree() <= FACTORABLE_TERMS
+        constant, factors = polynomial.factor() if small else (fmpq(1), [(polynomial, 1)])
+        for factor, power in factors:
+            powers[len(self.factors)] = int(power)
+            self.factors.append(factor)
+        return constant, powers
+
+
+def _product(left: Polynomial, right: Polynomial) -> Polynomial:
+    spend(3 + len(left) * len(right) / TERM_PRODUCTS_PER_UNIT)
+    result = left * right
+    if len(result) > MAX_POLYNOMIAL_TERMS:
+        raise OverLimit("a polynomial outgrew its limit")
+    return result
+
+
+def _exact_quotient(top: Polynomial, bottom: Polynomial) -> Polynomial | None:
+    if len(top) < len(bottom):
+        return None
+    spend(5 + len(top) / TERM_PRODUCTS_PER_UNIT)
+    try:
+        return top / bottom
+    except DomainError:
+        return None
+
+
+class RationalFunction:
+    __slots__ = ("bottom", "field", "top")
+
+    def __init__(self, field: Field, top: Polynomial, bottom: Denominator) -> None:
+        self.field, self.top, self.bottom = field, top, bottom
+
+    def _scaled_to(self, bottom: Denominator) -> Polynomial:
+        top = self.top
+        for index, power in bottom.items():
+            for _ in range(power - self.bottom.get(index, 0)):
+                top = _product(top, self.field.factors[index])
+        return top
+
+    def _cancelled(self, bottom: Denominator) -> tuple[Polynomial, Denominator]:
+        top, rest = self.top, {}
+        for index, power in bottom.items():
+            while power and (quotient := _exact_quotient(top, self.field.factors[index])) is not None:
+                top, power = quotient, power - 1
+            if power:
+                rest[index] = power
+        return top, rest
+
+    def reduced(self) -> "RationalFunction":
+        return RationalFunction(self.field, *self._cancelled(self.bottom))
+
+    def denominator(self) -> Polynomial:
+        return RationalFunction(self.field, self.field.context.constant(1), {})._scaled_to(self.bottom)
+
+    def __add__(self, other: Any) -> Any:
+        if isinstance(other, fmpq | int):
+            other = RationalFunction(self.field, self.field.context.constant(other), {})
+        elif not isinstance(other, RationalFunction):
+            return NotImplemented
+        if not other.top or not self.top:
+            return self if self.top else other
+        spend(3 + (len(self.top) + len(other.top)) / TERM_PRODUCTS_PER_UNIT)
+        if self.bottom == other.bottom:
+            return RationalFunction(self.field, self.top + other.top, self.bottom)
+        bottom = {i: max(self.bottom.get(i, 0), other.bottom.get(i, 0)) for i in self.bottom | other.bottom}
+        return RationalFunction(self.field, self._scaled_to(bottom) + other._scaled_to(bottom), bottom)
+
+    def __mul__(self, other: Any) -> Any:
+        if isinstance(other, fmpq | int):
+            return RationalFunction(self.field, self.top * other, self.bottom) if other else fmpq(0)
+        if not isinstance(other, RationalFunction):
+            return NotImplemented
+        left, right, bottom, more = self.top, other.top, self.bottom, other.bottom
+        if more and len(left) <= CANCELLABLE_TERMS:
+            left, more = self._cancelled(more)
+        if bottom and len(right) <= CANCELLABLE_TERMS:
+            right, bottom = other._cancelled(bottom)
+        if more:
+            bottom = {i: bottom.get(i, 0) + more.get(i, 0) for i in bottom | more}
+        return RationalFunction(self.field, _product(left, right), bottom)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> "RationalFunction":
+        return RationalFunction(self.field, -self.top, self.bottom)
+
+    def __sub__(self, other: Any) -> Any:
+        return self + -other
+
+    def __rsub__(self, other: Any) -> Any:
+        return -self + other
+
+    def __bool__(self) -> bool:
+        return not self.top.is_zero()
+
+    def reciprocal(self) -> "RationalFunction":
+        if not self:
+            raise Inadmissible("it divides by zero")
+        constant, bottom = self.field.split(self.top)
+        return RationalFunction(self.field, self.denominator() / constant, bottom)

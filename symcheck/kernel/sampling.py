@@ -1,0 +1,119 @@
+"""Draws of parameters: generic ones, which refute a false identity, and extreme ones, which refute a false bound."""
+
+from itertools import pairwise
+from random import Random
+
+from flint import fmpq
+
+from symcheck.kernel.errors import Inadmissible
+from symcheck.kernel.model import Family, Key, Shape, Values
+from symcheck.kernel.numbers import ONE, ZERO, Number
+
+GRAIN = 1009
+TINY = [fmpq(1, 10), fmpq(1, 100), fmpq(1, 10**4), fmpq(1, 10**9)]
+ROW_STYLES = ("generic", "generic", "peaked", "peaked", "mixed", "uniform", "sticky", "copy")
+REAL_STYLES = ("generic", "positive", "signs", "signs", "bits", "bits", "constant", "large", "small", "copy")
+Interval = tuple[Number | None, Number | None]
+
+
+class Sampler:
+    """Draws the parameters of one model. `mood` is "generic", "positive", "low", "high" or "wild"."""
+
+    def __init__(self, random: Random, shape: Shape, mood: str, zeros: bool = False, scale: int = 1) -> None:
+        self.random, self.shape, self.mood, self.zeros, self.scale = random, shape, mood, zeros, scale
+        self.styles: dict[Family, str] = {}
+        self.drawn: Values = {}
+
+    def draw(self, key: Key, interval: Interval = (None, None)) -> Number:
+        family = key.family
+        if family not in self.styles:
+            choices = ROW_STYLES if family.domain == "distribution" else REAL_STYLES
+            self.styles[family] = self.random.choice(choices) if self.mood == "wild" else self.mood
+        style = self.styles[family]
+        if family.domain == "distribution":
+            value = self._row(key, style)
+        elif family.domain == "choice":
+            value = self.random.randrange(self.shape.actions)
+        elif interval != (None, None):
+            value = self._within(interval, family)
+        else:
+            value = self._fraction() if family.domain == "unit" else self._real(key, style)
+        self.drawn[key] = value
+        return value
+
+    def _twin(self, key: Key) -> Number | None:
+        """Return what another family has at the same arguments: bounds are often tight where two things nearly agree."""
+        kind = key.family.domain, key.family.sorts, key.args
+        return next(
+            (x for (family, args), x in self.drawn.items() if (family.domain, family.sorts, args) == kind), None
+        )
+
+    def _generic_row(self, size: int) -> tuple[Number, ...]:
+        cuts = [0, *sorted(self.random.sample(range(1, GRAIN), size - 1)), GRAIN]
+        return tuple(fmpq(high - low, GRAIN) for low, high in pairwise(cuts))
+
+    def _row(self, key: Key, style: str) -> tuple[Number, ...]:
+        size, random = self.shape.size(key.family.sorts[-1]), self.random
+        if style == "mixed":
+            style = random.choice(("generic", "peaked", "uniform"))
+        if style == "copy" and (twin := self._twin(key)):
+            return mix(twin, self._generic_row(size), random.choice([ZERO, *TINY]))
+        if style == "uniform":
+            return (fmpq(1, size),) * size
+        if style in ("peaked", "sticky"):
+            stays = style == "sticky" and key.family.role == "transition" and key.args and random.random() < 0.8
+            corner = vertex(size, key.args[0] % size if stays else random.randrange(size))
+            return mix(corner, (fmpq(1, size),) * size, ZERO if self.zeros else random.choice(TINY))
+        return self._generic_row(size)
+
+    def _fraction(self) -> Number:
+        generic = fmpq(self.random.randrange(1, GRAIN), GRAIN)
+        if self.mood == "wild":
+            tiny = self.random.choice(TINY)
+            return self.random.choice((generic, fmpq(1, 2), tiny, 1 - tiny, 1 - tiny))
+        return {"low": TINY[-1] ** 3, "high": 1 - TINY[-1] ** 3}.get(self.mood, generic)
+
+    def _real(self, key: Key, style: str) -> Number:
+        random = self.random
+        generic = fmpq(random.randrange(1, 4 * GRAIN) * random.choice((-1, 1)), GRAIN)
+        match style:
+            case "positive":
+                return abs(generic)
+            case "signs":
+                return fmpq(random.randint(-1, 1))
+            case "bits":
+                return fmpq(random.randint(0, 1))
+            case "constant":
+                return next((x for other, x in self.drawn.items() if other.family == key.family), generic)
+            case "large":
+                return generic * random.choice((10, 1000 * self.scale))
+            case "small":
+                return generic / random.choice((10, 1000 * self.scale))
+            case "copy" if (twin := self._twin(key)) is not None:
+                return twin + random.choice((ZERO, ZERO, ONE, generic / 10))
+        return generic
+
+    def _within(self, interval: Interval, family: Family) -> Number:
+        low, high = interval
+        if family.domain == "unit":
+            low = low if low is not None else ZERO if high is None or high > 0 else None
+            high = high if high is not None else ONE if low is None or low < 1 else None
+        if family.role == "discount":
+            low, high = ZERO if low is None else max(low, ZERO), ONE if high is None else min(high, ONE)
+        on_edge = self.mood == "wild" and self.random.random() < (0.1 if family.domain == "unit" else 0.7)
+        if low is not None and high is not None:
+            if low > high:
+                raise Inadmissible("no MDP satisfies the assumptions")
+            edges = [end for end in interval if end is not None and low <= end <= high] or [(low + high) / 2]
+            return self.random.choice(edges) if on_edge else low + (high - low) * self._fraction()
+        fraction = self._fraction()
+        distance = ZERO if on_edge and self.random.random() < 0.3 else fraction / (1 - fraction)
+        return low + distance if low is not None else high - distance
+
+
+def vertex(size: int, place: int) -> tuple[Number, ...]:
+    return tuple(ONE if i == place else ZERO for i in range(size))
+
+
+def mix(row: tuple[Number, ...], other: tuple[Number, ...], share: Number) -> tuple[Number, ...]:
+    return tuple(x + share * (y - x) for x, y in zip(row, other, strict=True))

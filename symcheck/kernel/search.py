@@ -1,0 +1,183 @@
+"""The hunt for a counterexample: generic models, then extreme ones, then local search on the gap."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from random import Random
+
+from flint import fmpq
+
+from symcheck.kernel.analysis import Analysis
+from symcheck.kernel.budget import Budget
+from symcheck.kernel.claims import Point, Witness
+from symcheck.kernel.errors import Inadmissible, OutOfRange, OverLimit
+from symcheck.kernel.model import Key, Shape
+from symcheck.kernel.numbers import Number
+from symcheck.kernel.sampling import TINY, Sampler, mix, vertex
+from symcheck.kernel.terms import Var
+from symcheck.kernel.trials import Outcome, Trial
+
+Integers = dict[Var, int]
+# Two states or two actions hide real errors, and so does a square shape.
+GENERIC_SHAPES = (Shape(3, 3, 2), Shape(5, 2, 3), Shape(2, 5, 4))
+WILD_SHAPES = tuple(
+    Shape(*size) for size in ((2, 2), (1, 2), (2, 2), (2, 1), (3, 2), (2, 3), (1, 1), (2, 2), (1, 3), (4, 2))
+)
+ATTEMPTS = ("generic", "positive", "generic", "positive", *["wild"] * 8)
+CLIMBS, CLIMB_STEPS = 4, 70
+GRID = 2**40
+
+
+class Refuted(Exception):
+    def __init__(self, witness: Witness) -> None:
+        self.witness = witness
+
+
+class Search:
+    """Each method returns quietly, or raises `Refuted`."""
+
+    def __init__(self, analysis: Analysis, seed: int) -> None:
+        self.analysis, self.random = analysis, Random(seed)
+        self.valuations, self.all_valuations = analysis.valuations(self.random)
+        self.admitted = 0
+        self.undecided = False
+        self.refusal = "no values of its variables make sense"
+        self.settles = 8 + min(max(analysis.index_literals, default=0), 40)
+
+    def _shape(self, shape: Shape) -> Shape:
+        fixed = self.analysis.claim.shape
+        return Shape(*fixed, shape.outcomes) if fixed else shape
+
+    def _trial(self, shape: Shape, mood: str, settles: int) -> Trial:
+        shape = self._shape(shape)
+        zeros = mood == "wild" and not self.analysis.general and self.random.random() < 0.3
+        sampler = Sampler(self.random, shape, mood, zeros, self.analysis.largest_literal)
+        return Trial(self.analysis, Point(shape, {}, settles=settles), sampler)
+
+    def _run(self, trial: Trial, integers: Integers) -> Outcome | None:
+        try:
+            outcome = trial.run(integers)
+        except Inadmissible as refusal:
+            if isinstance(refusal, OutOfRange) and integers in self.valuations:
+                self.valuations.remove(integers)
+            if not isinstance(refusal, OutOfRange) or not self.valuations:
+                self.refusal = str(refusal)
+            return None
+        if outcome.witness:
+            raise Refuted(outcome.witness)
+        self.admitted += 1
+        self.undecided |= outcome.undecided
+        return outcome
+
+    def _some(self, trial: Trial, valuations: Iterable[Integers], wanted: int) -> int:
+        """Try valuations until `wanted` of them have counted; return how many did."""
+        counted = refused = 0
+        for integers in valuations:
+            before = len(self.valuations)
+            counted += self._run(trial, integers) is not None
+            refused += len(self.valuations) == before
+            if counted == wanted or (not counted and refused > 8):
+                break
+        return counted
+
+    def _shuffled(self) -> list[Integers]:
+        return self.random.sample(self.valuations, len(self.valuations))
+
+    def generic(self, shape: Shape, count: int) -> bool:
+        """Try one generic model at a few values of the integers. Return whether it counted."""
+        for mood in ATTEMPTS:
+            trial = self._trial(shape, mood, self.settles)
+            try:
+                counted = self._some(trial, self._shuffled(), count)
+            except OverLimit:
+                # Without the Markov property, long histories fit only on small shapes.
+                if not self.analysis.general or not self.analysis.integers:
+                    raise
+                counted = self._some(trial, list(self.valuations), count)
+            if counted:
+                return True
+        return False
+
+    def every_valuation(self, size: tuple[int, int]) -> None:
+        for mood in ATTEMPTS:
+            if self._some(self._trial(Shape(*size), mood, self.settles), list(self.valuations), len(self.valuations)):
+                return
+
+    def at(self, size: tuple[int, int], integers: Integers, attempts: int) -> None:
+        for _ in range(attempts):
+            self._run(self._trial(Shape(*size), "generic", self.settles), integers)
+
+    def extremes(self, attempts: int, budget: Budget, allowance: float) -> list[tuple[float, Point]]:
+        """Try extreme models. Return those that counted, with how near each came to refuting the claim."""
+        found: list[tuple[float, Point]] = []
+        stop = budget.spent + allowance
+        for attempt in range(8 * attempts):
+            if not self.valuations or len(found) >= attempts or (budget.spent > stop and attempt >= 6):
+                break
+            mood = ("low", "high")[attempt] if attempt < 2 else "wild"
+            trial = self._trial(WILD_SHAPES[attempt % len(WILD_SHAPES)], mood, self.random.randint(1, 4))
+            integers = self.valuations[int(len(self.valuations) * self.random.random() ** 2)]
+            if outcome := self._run(trial, integers):
+                found.append((outcome.nearness, trial.point(integers)))
+        return found
+
+    def climb(self, starts: list[tuple[float, Point]], budget: Budget, allowance: float) -> None:
+        for nearness, point in _promising(starts):
+            stop = budget.spent + allowance / CLIMBS
+            for _ in range(CLIMB_STEPS):
+                if budget.spent > stop or not point.values:
+                    break
+                moved = self._moved(point)
+                trial = Trial(self.analysis, moved, Sampler(self.random, point.shape, "generic"))
+                outcome = self._run(trial, moved.integers)
+                if outcome and outcome.nearness >= nearness:
+                    nearness, point = outcome.nearness, trial.point(moved.integers)
+
+    def _moved(self, point: Point) -> Point:
+        random, values = self.random, dict(point.values)
+        if len(self.valuations) > 1 and random.random() < 0.1:
+            return replace(point, integers=random.choice(self.valuations))
+        families = list({key.family: None for key in values})
+        for family in random.sample(families, min(len(families), random.choice((1, 1, 2)))):
+            keys = [key for key in values if key.family == family]
+            if family.name in self.analysis.bounds or family.domain == "choice":
+                sampler = Sampler(random, point.shape, "wild")
+                key = random.choice(keys)
+                values[key] = sampler.draw(key, Trial(self.analysis, point, sampler).interval(key))
+            elif family.domain == "real" and random.random() < 0.3:
+                factor, offset = random.choice(((2, 0), (fmpq(1, 2), 0), (-1, 0), (1, -values[random.choice(keys)])))
+                values |= {key: values[key] * factor + offset for key in keys}
+            else:
+                key = random.choice(keys)
+                values[key] = self._nudged(key, values)
+        return replace(point, values=values)
+
+    def _nudged(self, key: Key, values: dict[Key, Number]) -> Number:
+        random, value = self.random, values[key]
+        share = random.choice((fmpq(1, 20), fmpq(1, 4), fmpq(1, 2), fmpq(9, 10), 1 - TINY[2]))
+        alike = [x for other, x in values.items() if other != key and other.family[2:] == key.family[2:]]
+        if key.family.domain == "distribution":
+            target = (
+                random.choice(alike)
+                if alike and random.random() < 0.4
+                else vertex(len(value), random.randrange(len(value)))
+            )
+            row = [_rounded(x) for x in mix(value, target, share)]
+            return tuple(x / sum(row) for x in row)
+        if key.family.domain == "unit":
+            return min(_rounded(value + share * (random.randint(0, 1) - value)), 1 - fmpq(1, GRID))
+        if alike and random.random() < 0.4:
+            return value + random.choice((share, 1)) * (random.choice(alike) - value)
+        size = max(abs(x) for x in (value, *alike)) or fmpq(1)
+        return value + size * random.choice((-1, 1)) * random.choice((1, fmpq(1, 4), fmpq(1, 16)))
+
+
+def _rounded(x: Number) -> Number:
+    return fmpq((x * GRID).ceil(), GRID)
+
+
+def _promising(starts: list[tuple[float, Point]]) -> Iterator[tuple[float, Point]]:
+    """Yield the best start of each shape. A tiny gap often means only that γ is tiny, so the shapes must vary."""
+    best: dict[Shape, tuple[float, Point]] = {}
+    for start in sorted(starts, key=lambda start: -start[0]):
+        best.setdefault(start[1].shape, start)
+    yield from list(best.values())[:CLIMBS]

@@ -1,0 +1,152 @@
+"""Dense tables over finite variables. A term is evaluated for all values of its finite variables at once."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache, reduce
+from math import prod
+from operator import add, mul
+from typing import NamedTuple
+
+from symcheck.kernel.budget import MAX_TABLE_ENTRIES, spend
+from symcheck.kernel.errors import OverLimit
+from symcheck.kernel.numbers import ONE, ZERO, Number, check_size, is_zero, value_of
+from symcheck.kernel.times import Time
+
+OPERATION_COST = 25
+
+
+class Axis(NamedTuple):
+    """A finite variable or, with a time, a trajectory's variable; `name` is then its track."""
+
+    name: str
+    sort: str
+    size: int
+    time: Time | None = None
+
+
+class Table:
+    """Values in row-major order. They are numbers, or Python integers that name states and actions."""
+
+    __slots__ = ("axes", "data", "pin", "slots")
+
+    def __init__(self, axes: tuple[Axis, ...], data: list[Number], pin: "tuple[Axis, Table] | None" = None) -> None:
+        self.axes, self.data = axes, data
+        self.slots = frozenset([axis for axis in axes if axis.time is not None])
+        # Set when this is the indicator that a slot has some value: summing over the slot is then a substitution.
+        self.pin = pin
+
+    def map(self, function: Callable[[Number], Number]) -> "Table":
+        spend(OPERATION_COST + 3 * len(self.data))
+        return Table(self.axes, [function(x) for x in self.data])
+
+    def is_zero(self) -> bool:
+        return all(map(is_zero, self.data))
+
+
+def scalar(value: Number) -> Table:
+    return Table((), [value])
+
+
+@cache
+def _counting(size: int) -> list[int]:
+    return list(range(size))
+
+
+def identity(axis: Axis) -> Table:
+    return Table((axis,), _counting(axis.size))
+
+
+def size_of(axes: Iterable[Axis]) -> int:
+    size = prod([axis.size for axis in axes])
+    if size > MAX_TABLE_ENTRIES:
+        raise OverLimit(f"it needs a table of more than {MAX_TABLE_ENTRIES:,} entries")
+    return size
+
+
+def union(tables: Iterable[Table]) -> tuple[Axis, ...]:
+    return tuple({axis: None for table in tables for axis in table.axes})
+
+
+@lru_cache(maxsize=1024)
+def _offsets(source: tuple[Axis, ...], target: tuple[Axis, ...]) -> list[int]:
+    """For each entry of a table over `target`, where it lies in one over `source`; other source axes are at 0."""
+    size_of(target)
+    strides, stride = {}, 1
+    for axis in reversed(source):
+        strides[axis], stride = stride, stride * axis.size
+    offsets = [0]
+    for axis in target:
+        steps = [strides.get(axis, 0) * i for i in range(axis.size)]
+        offsets = [offset + step for offset in offsets for step in steps]
+    return offsets
+
+
+def spread(table: Table, axes: tuple[Axis, ...]) -> list[Number]:
+    data = table.data
+    return data if axes == table.axes else [data[i] for i in _offsets(table.axes, axes)]
+
+
+def _charge(data: Sequence[Number]) -> None:
+    bits = check_size(value_of(data[-1]))
+    spend(OPERATION_COST + len(data) * (1 + bits // 60 + (bits // 500) ** 2))
+
+
+def combine(function: Callable[[Number, Number], Number], left: Table, right: Table) -> Table:
+    axes = left.axes if left.axes == right.axes or not right.axes else union((left, right))
+    data = list(map(function, spread(left, axes), spread(right, axes)))
+    _charge(data)
+    return Table(axes, data)
+
+
+def product(tables: Iterable[Table]) -> Table:
+    ordered = sorted(tables, key=lambda table: len(table.data))
+    return reduce(lambda left, right: combine(mul, left, right), ordered) if ordered else scalar(ONE)
+
+
+def rows(table: Table, axis: Axis) -> tuple[tuple[Axis, ...], list[list[Number]]]:
+    """Return the other axes and, for each of their values, the entries along `axis`."""
+    others = tuple([other for other in table.axes if other != axis])
+    data = spread(table, (*others, axis))
+    return others, [data[i : i + axis.size] for i in range(0, len(data), axis.size)]
+
+
+def fold(function: Callable[[Number, Number], Number], table: Table, axis: Axis) -> Table:
+    others, lines = rows(table, axis)
+    _charge(table.data)
+    return Table(others, [reduce(function, line) for line in lines])
+
+
+def contract(tables: Iterable[Table], axis: Axis) -> Table:
+    return fold(add, product(tables), axis)
+
+
+def gather(table: Table, values: dict[Axis, Table]) -> Table:
+    """Put the states or actions that `values` hold in the place of some axes."""
+    if not any(axis in values for axis in table.axes):
+        return table
+    indices = [values[axis] if axis in values else identity(axis) for axis in table.axes]
+    axes = union(indices)
+    spend(OPERATION_COST)
+    if len(axes) == len(indices) and all(index.axes and index.data is _counting(len(index.data)) for index in indices):
+        data = table.data
+    else:
+        offsets = [0] * size_of(axes)
+        spend(len(offsets))
+        for axis, index in zip(table.axes, indices, strict=True):
+            offsets = [offset * axis.size + i for offset, i in zip(offsets, spread(index, axes), strict=True)]
+        data = [table.data[offset] for offset in offsets]
+    pin = None
+    if table.pin:
+        slot = values.get(table.pin[0]) or identity(table.pin[0])
+        value = gather(table.pin[1], values)
+        if slot.slots and slot.data is _counting(len(slot.data)) and slot.axes[0] not in value.axes:
+            pin = (slot.axes[0], value)
+    return Table(axes, data, pin)
+
+
+def indicator(left: Table, right: Table) -> Table:
+    return combine(lambda x, y: ONE if x == y else ZERO, left, right)
+
+
+def pinned(slot: Axis, value: Table) -> Table:
+    table = indicator(identity(slot), value)
+    return Table(table.axes, table.data, None if slot in value.axes else (slot, value))

@@ -1,0 +1,162 @@
+"""Evaluate a claim at one exact point. Every `fails` comes from here."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from random import Random
+from typing import NamedTuple
+
+from flint import arb, ctx
+
+from symcheck.kernel import numbers
+from symcheck.kernel.analysis import Analysis
+from symcheck.kernel.claims import Point, Witness
+from symcheck.kernel.errors import Inadmissible, OutOfRange
+from symcheck.kernel.evaluate import SIGNS, Evaluator
+from symcheck.kernel.model import ExactModel, Key
+from symcheck.kernel.numbers import Number
+from symcheck.kernel.sampling import Interval, Sampler
+from symcheck.kernel.tables import Table, spread, union
+from symcheck.kernel.terms import Var
+
+UNMET = "no sampled MDP satisfies the assumptions"
+ASSUMED_INDICES = 9
+
+
+class Outcome(NamedTuple):
+    witness: Witness | None
+    # How near the claim comes to failing, from -1 to 0. It only guides a search.
+    nearness: float = -1.0
+    # A strict relation between balls that overlap can be neither confirmed nor refuted.
+    undecided: bool = False
+
+
+class Trial:
+    """One model, on which a claim is tried at any values of its free integers."""
+
+    def __init__(self, analysis: Analysis, point: Point, sampler: Sampler) -> None:
+        self.analysis, self.start, self.sampler = analysis, point, sampler
+        rows = [row for key, row in point.values.items() if key.family.domain == "distribution"]
+        positive = not sampler.zeros and all(all(row) for row in rows)
+        self.walked = dict(point.path)
+        self.model = ExactModel(point.shape, point.settles, self._draw, self._walk, positive)
+        self.evaluator = Evaluator(self.model, analysis.replacements)
+        self.precision = 384 + 8 * min(analysis.largest_literal, 500) + 4 * analysis.largest_literal.bit_length()
+        self.assumptions_met = False
+        self.ratio: tuple[Number, Number] | None = None
+
+    def interval(self, key: Key) -> Interval:
+        bounds = self.analysis.bounds.get(key.family.name, ())
+        ends = [(sign, self.evaluator.table(term, {}).data[0]) for sign, term in bounds]
+        exact = [(sign, end.mid().fmpq() if isinstance(end, arb) else end) for sign, end in ends]
+        lows, highs = ([end for sign, end in exact if sign[0] == side] for side in "><")
+        return max(lows, default=None), min(highs, default=None)
+
+    def _draw(self, key: Key) -> Number:
+        if key in self.start.values:
+            return self.start.values[key]
+        return self.sampler.draw(key, self.interval(key) if key.family.name in self.analysis.bounds else (None, None))
+
+    def _walk(self, sort: str, time: int) -> int:
+        if (sort, time) not in self.walked:
+            self.walked[sort, time] = self.sampler.random.randrange(self.start.shape.size(sort))
+        return self.walked[sort, time]
+
+    def point(self, integers: dict[Var, int]) -> Point:
+        return replace(self.start, integers=integers, values=dict(self.model.values), path=dict(self.model.path))
+
+    def _check_assumptions(self, integers: dict[Var, int]) -> None:
+        if not all(all(self.evaluator.table(test, dict(integers)).data) for test in self.analysis.integer_conditions):
+            raise OutOfRange("no values of the integers satisfy the assumptions")
+        for test in () if self.assumptions_met else self.analysis.conditions:
+            for values in product(range(ASSUMED_INDICES), repeat=len(test.scalars)):
+                try:
+                    holds = all(self.evaluator.table(test, dict(zip(test.scalars, values, strict=True))).data)
+                except OutOfRange:
+                    continue
+                if not holds:
+                    raise Inadmissible(UNMET)
+        self.assumptions_met = True
+
+    def _check_model(self) -> None:
+        """A model may leave its default ranges only where assumptions replace them; its path must be possible."""
+        for key, value in self.model.values.items():
+            if key.family.domain == "distribution":
+                valid = sum(value) == 1 and all(x >= 0 for x in value)
+            elif key.family.domain == "choice":
+                valid = value in range(self.model.shape.actions)
+            elif key.family.name in self.analysis.bounds:
+                low, high = self.interval(key)
+                valid = (low is None or low <= value) and (high is None or value <= high)
+                if key.family.domain == "unit":
+                    valid = (
+                        valid
+                        and (value > 0 or low is not None or high <= 0)
+                        and (value < 1 or high is not None or low >= 1)
+                    )
+                    valid = valid and (key.family.role != "discount" or 0 <= value <= 1)
+            else:
+                valid = key.family.domain != "unit" or 0 < value < 1
+            if not valid:
+                raise Inadmissible("a parameter is out of its range")
+        if not self.model.positive and self.model.path and not all(self._path_probabilities()):
+            raise Inadmissible("the trajectory has probability zero")
+
+    def _path_probabilities(self) -> Iterator[Number]:
+        last = max(time for _, time in self.model.path) + 1
+        for time in range(max(last, self.model.settles + 1) if self.model.endless else last):
+            state, action, outcome = (self.model.on_path(sort, time) for sort in ("state", "action", "outcome"))
+            following = self.model.on_path("state", time + 1)
+            for (family, args), row in self.model.values.items():
+                if family.domain != "distribution":
+                    continue
+                known = tuple(x for x, sort in zip(args, family.sorts, strict=False) if sort != "int")
+                if family.role == "start" and time < 2:
+                    yield row[state]
+                elif (
+                    family.role in ("policy", "transition", "reward")
+                    and known == (state, action, following)[: len(known)]
+                ):
+                    yield row[{"state": following, "action": action}.get(family.sorts[-1], outcome)]
+
+    def sides(self, integers: dict[Var, int]) -> tuple[Table, Table]:
+        claim = self.analysis.claim
+        with ctx.workprec(self.precision):
+            self._check_assumptions(integers)
+            left, right = (self.evaluator.table(side, dict(integers)) for side in (claim.left, claim.right))
+        axes = union((left, right))
+        return Table(axes, spread(left, axes)), Table(axes, spread(right, axes))
+
+    def _breaks_proportion(self, left: Number, right: Number) -> bool:
+        if numbers.sign(left) != numbers.sign(right):
+            return True
+        if self.ratio is None and numbers.sign(left):
+            self.ratio = (left, right)
+        return self.ratio is not None and numbers.sign(left * self.ratio[1] - right * self.ratio[0]) != 0
+
+    def run(self, integers: dict[Var, int]) -> Outcome:
+        relation = self.analysis.claim.relation
+        left, right = self.sides(integers)
+        nearness, undecided = -1.0, False
+        with ctx.workprec(self.precision):
+            for place, (x, y) in enumerate(zip(left.data, right.data, strict=True)):
+                difference = x - y
+                if relation == "propto":
+                    false = self._breaks_proportion(x, y)
+                else:
+                    sign = numbers.sign(difference)
+                    false = sign not in SIGNS[relation]
+                    if false and not sign and not numbers.is_zero(difference):
+                        false, undecided = False, True
+                    if sign and relation != "=":
+                        nearness = max(nearness, -float(abs(difference) / (abs(x) + abs(y))))
+                if false:
+                    self._check_model()
+                    elements = list(product(*(range(axis.size) for axis in left.axes)))[place]
+                    named = {axis.name: element for axis, element in zip(left.axes, elements, strict=True)}
+                    return Outcome(Witness(self.point(integers), named, x, y, self.model.endless))
+        return Outcome(None, nearness, undecided)
+
+
+def generic_trial(analysis: Analysis, point: Point, seed: int = 0) -> Trial:
+    return Trial(analysis, point, Sampler(Random(seed), point.shape, "generic"))

@@ -1,0 +1,74 @@
+"""What a document has said so far. A context is never changed, so an earlier step can be read again in its own."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from symcheck.kernel.terms import Sort, Term, Test
+from symcheck.notation.conventions import Choices
+from symcheck.syntax.tree import Node, Symbol
+
+
+class Name(NamedTuple):
+    """What tells symbols apart: V_k and V_{k+1} have one name, V^π and V̂^π have two."""
+
+    stem: str
+    labels: tuple[str, ...]
+    policies: int
+    integers: int
+
+
+@dataclass(frozen=True)
+class Definition:
+    """The left side's parts are the parameters. `body` is None when the right side could not be read."""
+
+    policies: tuple[Node, ...]
+    integers: tuple[Node, ...]
+    arguments: tuple[Node, ...]
+    operand: Symbol | None  # the v of (Tv)(s)
+    body: Node | None
+    line: int
+    starts: tuple[Node, ...] = ()
+    given: int = 0  # how many of the arguments follow a bar
+    contested: int | None = None  # the line of a statement that seems to give the symbol another meaning
+
+
+class Declaration(NamedTuple):
+    sorts: tuple[Sort, ...] | None  # None for a symbol that takes any arguments
+    line: int
+    definable: bool = False  # a signature may be followed by a definition
+
+
+class Trajectory(NamedTuple):
+    """The times of τ's first state, last state and last action. It is infinite if it has no last state."""
+
+    origin: int
+    last_state: Node | None
+    last_action: Node | None
+    line: int
+
+
+@dataclass(frozen=True)
+class GivenMDP:
+    """An MDP of one size, some of whose parameters are set."""
+
+    states: tuple[str, ...]
+    actions: tuple[str, ...]
+    equations: tuple[Test, ...] = ()
+    parameters: dict[str, Term] = field(default_factory=dict)
+    reward_arguments: int | None = None
+    alive: Term | None = None  # in STATE: 0 at terminal states, 1 elsewhere
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    definitions: dict[Name, tuple[Definition, ...]] = field(default_factory=dict)
+    declarations: dict[str, Declaration] = field(default_factory=dict)
+    policies: frozenset[str] = frozenset()
+    kernels: frozenset[str] = frozenset()  # their accents
+    trajectory: Trajectory | None = None
+    assumptions: tuple[Node, ...] = ()
+    conventions: Choices = field(default_factory=dict)
+    # What earlier steps have shown about the author's notation, such as "costs".
+    habits: frozenset[str] = frozenset()
+    redefined: frozenset[str] = frozenset()  # standard symbols that were given another meaning
+    mdp: GivenMDP | None = None

@@ -1,0 +1,353 @@
+"""The author's own definitions. A use is read by reading the right side with the left side's parameters bound."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from symcheck.kernel import terms as t
+from symcheck.kernel.build import ZERO, at, equal, mul, number, shift
+from symcheck.kernel.terms import ACTION, NEXT, STATE, Term, Var
+from symcheck.notation import letters
+from symcheck.notation.context import Definition, Name
+from symcheck.notation.mdp import OUT_OF_RANGE
+from symcheck.notation.quantities import Quantity, entry, transposed
+from symcheck.notation.scope import Policy, Scope, Theta, TimedBinder
+from symcheck.notation.uses import Use
+from symcheck.notation.variables import element, gap, integer, is_element, theta
+from symcheck.syntax.linear import as_node, linear, plus
+from symcheck.syntax.printing import plain
+from symcheck.syntax.tree import Node, Symbol, Unreadable, is_named
+
+MAX_NESTING = 25
+# A recurrence that looks ahead and has no base case is arbitrary from this index on.
+FAR_AHEAD = 14
+Binding = Quantity | Policy | Theta
+
+
+class _Recursive(Exception):
+    """A definition met itself while it was being written out."""
+
+    def __init__(self, name: Name) -> None:
+        self.name = name
+
+
+def _index_parameters(
+    definition: Definition, values: list[Term], scope: Scope
+) -> tuple[dict[str, Binding], list[Term]]:
+    """Match the left side's indices. Return the parameters' values, and the equalities that make it a base case."""
+    names: dict[str, Binding] = {}
+    guards: list[Term] = []
+    for pattern, value in zip(definition.integers, values, strict=True):
+        form = linear(pattern) or {}
+        new = [key for key in form if key and plain(key) not in names and form[key] == 1]
+        # A horizon on the left, as in V_H = 0, is one value unless the right side uses it too.
+        new = [
+            key
+            for key in new
+            if key.name not in "HT" or (definition.body and letters.mentions(definition.body, key.name))
+        ]
+        if new:
+            rest = plus(form, {new[-1]: 1}, -1)
+            offset = integer(as_node(plus({}, rest, -1)), scope.binding(names)) if rest else ZERO
+            names[plain(new[-1])] = Quantity(t.Add((value, offset)) if rest else value)
+        else:
+            guards.append(equal(value, integer(pattern, scope.binding(names))))
+    return names, guards
+
+
+def is_base_case(definition: Definition) -> bool:
+    seen: set[Symbol] = set()
+    for pattern in definition.integers:
+        new = {key for key in linear(pattern) or () if key} - seen
+        if not any(
+            key.name not in "HT" or (definition.body and letters.mentions(definition.body, key.name)) for key in new
+        ):
+            return True
+        seen |= new
+    return False
+
+
+def _sort_of_parameter(node: Node) -> t.Sort | None:
+    return letters.sort_of(node) if not is_named(node, "x", "u") else None
+
+
+def _arguments(definition: Definition, use: Use, scope: Scope) -> list[Quantity | None]:
+    """Read what a definition is applied to. None stands for τ, which is the trajectory at hand."""
+    values: list[Quantity | None] = []
+    for parameter, node in zip(definition.arguments, use.inputs, strict=True):
+        if is_named(parameter, "τ") or is_named(node, "τ"):
+            if plain(node) != "τ" or not is_named(parameter, "τ"):
+                raise Unreadable(f"`{plain(use.symbol)}` is defined for the trajectory τ alone", node.span)
+            values.append(None)
+        elif letters.is_hole(node):
+            axis = ACTION if letters.sort_of(parameter) == "action" else STATE
+            values.append(Quantity(axis, (axis,)))
+        elif (sort := _sort_of_parameter(parameter)) or is_element(node, scope):
+            values.append(Quantity(element(node, sort, scope)))
+        elif letters.is_index(parameter):
+            values.append(Quantity(integer(node, scope)))
+        else:
+            values.append(scope.read(node))
+    return values
+
+
+def _body(
+    definition: Definition, use: Use, indices: list[Term], values: list[Quantity | None], scope: Scope
+) -> Quantity:
+    if definition.body is None:
+        raise Unreadable(f"`{plain(use.symbol)}` has a definition on line {definition.line} that can't be read")
+    names, _ = _index_parameters(definition, indices, scope)
+    timed = []
+    for parameter, value in zip(definition.arguments, values, strict=True):
+        if value is not None:
+            names[plain(parameter)] = value
+            if (time := letters.time_of(parameter)) and value.term.result in t.FINITE_SORTS:
+                timed.append(TimedBinder(value.term.result, None, integer(time, scope.binding(names)), value.term))
+    return replace(scope.binding(names), timed=scope.timed + tuple(timed)).read(definition.body)
+
+
+def _by_cases(
+    cases: list[Definition],
+    use: Use,
+    indices: list[Term],
+    body: Callable[[Definition], Quantity],
+    rest: Callable[[], Quantity],
+    scope: Scope,
+) -> Quantity:
+    """Combine the base cases with the general one."""
+    general = [case for case in cases if not is_base_case(case)]
+    result = body(general[-1]) if general else rest()
+    for case in filter(is_base_case, cases):
+        guards = _index_parameters(case, indices, scope)[1]
+        otherwise = result.term
+        for guard in guards:
+            if isinstance(guard, t.Test) and guard.right.free and general:
+                # A base case at the horizon is also the end of the range; G_{h:h} ends the range of its first index.
+                beyond = t.Test("<" if len(indices) > 1 else ">", guard.left, guard.right)
+                otherwise = t.Cases(beyond, OUT_OF_RANGE, otherwise)
+        result = result.holding(t.Cases(mul(*guards), body(case).term, otherwise))
+    return result
+
+
+def _recursion(
+    cases: list[Definition], use: Use, indices: list[Term], values: list[Quantity | None], scope: Scope
+) -> Quantity:
+    if not indices:
+        raise Unreadable(f"`{plain(use.symbol)}` is defined in terms of itself", use.symbol.span)
+    name, step = scope.fresh(use.name.stem, "function"), scope.step
+    counters = tuple(scope.fresh(f"·n{i}", "int") for i in range(len(indices)))
+    actual = [value.term for value in values if value is not None]
+    if any(term.result not in t.FINITE_SORTS for term in actual):
+        raise Unreadable(f"the recursive `{plain(use.symbol)}` takes more than states and actions", use.symbol.span)
+    formals = tuple(scope.fresh(f"·x{i}", term.result) for i, term in enumerate(actual))
+    inner = replace(scope.binding({}), expanding=scope.expanding | {use.name: (name, formals)})
+    places = iter(formals)
+    arguments = [value and Quantity(next(places)) for value in values]
+    result = _by_cases(
+        cases,
+        use,
+        list(counters),
+        lambda case: _body(case, use, list(counters), arguments, inner),
+        lambda: Quantity(OUT_OF_RANGE),
+        inner,
+    )
+    step.note(("shape", use.name), result.rows)
+    recalls = [term for term in t.walk(result.term) if isinstance(term, t.Recall) and term.name is name]
+    strides = [[gap(arg, counter) for arg, counter in zip(term.args, counters, strict=True)] for term in recalls]
+    moving = {(place, stride > 0) for row in strides for place, stride in enumerate(row) if stride}
+    if len(moving) != 1 or any(None in row for row in strides):
+        raise Unreadable(f"the recursion of `{plain(use.symbol)}` does not move one index one way", use.symbol.span)
+    (place, ahead), reach = moving.pop(), max(abs(stride or 0) for row in strides for stride in row)
+    counter, body = counters[place], result.term
+    arbitrary = t.Param(
+        plain(replace(use.symbol, sub=None, sup=None)), "other", "real", (*counters, *formals, *result.axes)
+    )
+    if any(is_base_case(case) for case in cases):
+        body = body if ahead else t.Cases(t.Test("<", counter, number(-1)), OUT_OF_RANGE, body)
+    elif not ahead:
+        body = t.Cases(t.Test("<", counter, number(reach)), arbitrary, body)
+    elif not any(isinstance(x, t.Test) and counter in x.free for x in t.walk(body)):
+        scope.guess(
+            f"the recursion of `{plain(use.symbol)}` has no base case", use.symbol, f"define {use.name.stem}_H := ..."
+        )
+        end = counters[1] if len(counters) == 2 and place == 0 else number(FAR_AHEAD)
+        body = t.Cases(
+            t.Test("<", counter, end), body, t.Cases(t.Test("<", counter, shift(end, reach)), arbitrary, OUT_OF_RANGE)
+        )
+    term = t.Recursion(name, counters, body, tuple(indices))
+    return result.holding(at(term, dict(zip(formals, actual, strict=True))))
+
+
+def _expand(
+    cases: list[Definition], use: Use, values: list[Quantity | None], scope: Scope, rest: Callable[[], Quantity]
+) -> Quantity:
+    indices = [integer(node, scope) for node in use.integers]
+    if use.name in scope.expanding:
+        if (recursion := scope.expanding[use.name]) is None:
+            raise _Recursive(use.name)
+        name, formals = recursion
+        rows = next(iter(scope.step.facts(("shape", use.name))), None)
+        if rows is None:
+            rows = () if formals or use.symbol.name not in "VvQq" else (STATE, ACTION)[: 1 + (use.symbol.name in "Qq")]
+        actual = [value.term for value in values if value is not None]
+        if [term.result for term in actual] != [formal.sort for formal in formals]:
+            raise Unreadable(f"`{plain(use.symbol)}` recurs with other arguments", use.symbol.span)
+        return Quantity(
+            at(t.Recall(name, tuple(indices), formals + rows), dict(zip(formals, actual, strict=True))), rows
+        )
+    if len(scope.expanding) >= MAX_NESTING:
+        raise Unreadable(f"definitions are nested more than {MAX_NESTING} deep", use.symbol.span)
+    names = _policy_parameters(cases[-1], use, scope)
+    default = next((x for x in names.values() if isinstance(x, Policy)), scope.policy)
+    scope = replace(scope.binding(names), use=scope.use or use.symbol.span, policy=default)
+    try:
+        try:
+            inner = replace(scope, expanding=scope.expanding | {use.name: None})
+            return _by_cases(cases, use, indices, lambda case: _body(case, use, indices, values, inner), rest, scope)
+        except _Recursive as recursive:
+            if recursive.name != use.name:
+                raise
+        return _recursion(cases, use, indices, values, scope)
+    except Unreadable as error:
+        raise Unreadable(error.message, scope.use or error.span, error.directive) from None
+
+
+def _policy_parameters(definition: Definition, use: Use, scope: Scope) -> dict[str, Binding]:
+    names: dict[str, Binding] = {}
+    for parameter, node in zip(definition.policies, use.policies, strict=True):
+        if not letters.is_theta(parameter):
+            names[plain(parameter)] = scope.read_policy(node)
+            continue
+        inner = (
+            node.sub
+            if isinstance(node, Symbol) and node.name == "π" and not (node.primes or node.sup or node.accent)
+            else node
+        )
+        if isinstance(inner, Symbol) and letters.is_theta(inner):
+            value = theta(inner, scope)
+        else:
+            value = Theta(plain(node), (), plain(node), scope.read_policy(node))
+        # A gradient inside the definition is taken with respect to its own parameter.
+        names[plain(parameter)] = value if scope.varying else replace(value, moves_with=plain(parameter))
+    for parameter, node in zip(definition.starts, use.starts, strict=True):
+        if plain(parameter) != plain(node):
+            raise Unreadable(
+                f"`{plain(use.symbol)}` was defined for the start distribution {plain(parameter)}", node.span
+            )
+    return names
+
+
+def _report(definition: Definition, use: Use, scope: Scope) -> None:
+    if definition.line:
+        scope.gloss(use.symbol, f"defined on line {definition.line}", "defined")
+    if definition.contested:
+        lines = f"lines {definition.line} and {definition.contested}"
+        scope.guess(
+            f"`{plain(use.symbol)}` is given different meanings on {lines}",
+            use.symbol,
+            f"define {plain(use.symbol)} := ...",
+        )
+
+
+def _axes(definition: Definition) -> list[Var] | None:
+    """Return the indices over which a function of states and actions is a vector or a matrix."""
+    sorts = tuple(letters.sort_of(node) for node in definition.arguments)
+    if definition.given:
+        return {("state", "state"): [NEXT, STATE], ("action", "state"): [ACTION, STATE]}.get(sorts)  # type: ignore[arg-type]
+    return {("state",): [STATE], ("state", "action"): [STATE, ACTION], ("state", "state"): [STATE, NEXT]}.get(sorts)  # type: ignore[arg-type]
+
+
+def apply(use: Use, found: tuple[Definition, ...], scope: Scope, rest: Callable[[], Quantity]) -> Quantity | None:
+    """Read a use of a defined symbol, if a definition fits its arguments. `rest` reads it as if it had none."""
+    if cases := [case for case in found if len(case.arguments) == len(use.inputs) and case.operand is None]:
+        _report(cases[-1], use, scope)
+        values = _arguments(cases[-1], use, scope)
+        holes = tuple(axis for value in values if value and value.term in value.rows for axis in value.rows)
+        values = [Quantity(value.term) if value and value.term in value.rows else value for value in values]
+        result = _expand(cases, use, values, scope, rest)
+        return replace(result, rows=holes) if holes else result
+    cases = [case for case in found if case.operand is None and len(case.arguments) == len(found[-1].arguments)]
+    if cases and not cases[-1].arguments:
+        _report(cases[-1], use, scope)
+        whole = _expand(cases, use, [], scope, rest)
+        if not whole.axes:
+            return (
+                None
+                if any(not is_element(node, scope) for node in use.inputs)
+                else _with_implied(whole, use, cases, scope, rest)
+            )
+        return indexed(whole, use, scope)
+    if cases and not use.inputs and (axes := _axes(cases[-1])):
+        _report(cases[-1], use, scope)
+        formals = [scope.fresh(f"·y{i}", axis.sort) for i, axis in enumerate(axes)]
+        result = _expand(cases, use, [Quantity(formal) for formal in formals], scope.binding({}), rest)
+        term = at(result.term, dict(zip(formals, axes, strict=True)))
+        rows = tuple(axis for axis in (STATE, ACTION) if axis in axes)
+        whole = replace(
+            result,
+            term=term,
+            rows=rows,
+            columns=(NEXT,) if NEXT in axes else (),
+            distribution=use.symbol.name in "dρμν",
+        )
+        return transposed(whole) if whole.square and scope.step.choose("matrices") == "columns" else whole
+    return None
+
+
+def _with_implied(
+    whole: Quantity, use: Use, cases: list[Definition], scope: Scope, rest: Callable[[], Quantity]
+) -> Quantity | None:
+    """Read `v(x)` after `v := f(s)`: the left side left out the state, or the state and action, that the right has."""
+    implied = [Symbol("s"), Symbol("a")][: len(use.inputs)]
+    if len(implied) < len(use.inputs) or not all(case.body and letters.mentions(case.body, "s") for case in cases):
+        return None
+    return apply(use, tuple(replace(case, arguments=tuple(implied)) for case in cases), scope, rest)
+
+
+def indexed(whole: Quantity, use: Use, scope: Scope) -> Quantity:
+    """Apply a vector or a matrix to a use's arguments. In M(s'|s), s is the row unless columns are distributions."""
+    nodes = use.elements + use.given + use.arguments
+    if use.given and whole.square and scope.step.choose("matrices") == "columns":
+        nodes.reverse()
+    while nodes and letters.is_hole(nodes[-1]):
+        nodes.pop()
+    sorts = [axis.sort for axis in whole.axes] + [None] * len(nodes)
+    return entry(whole, [element(node, sort, scope) for node, sort in zip(nodes, sorts, strict=False)])
+
+
+def operate(use: Use, operand: Quantity, scope: Scope) -> Quantity | None:
+    """Apply an operator that the document defined to a vector."""
+    for case in reversed(scope.step.context.definitions.get(use.name, ())):
+        takes_pairs = len(case.arguments) == 2 or (not case.arguments and is_named(case.operand, "Q", "q"))
+        if case.operand is not None and takes_pairs == (len(operand.rows) == 2):
+            formals = {axis: scope.fresh(f"·z{axis.sort}", axis.sort) for axis in operand.rows}
+            inner = scope.binding(
+                {plain(case.operand): operand}
+                | {name: Quantity(x) for name, x in zip("sa", formals.values(), strict=False) if not case.arguments}
+            )
+            _report(case, use, scope)
+            values: list[Quantity | None] = [Quantity(x) for x in formals.values()][: len(case.arguments)]
+            result = _expand([case], use, values, inner, lambda: operand)
+            return Quantity(at(result.term, {formal: axis for axis, formal in formals.items()}), operand.rows)
+    return None
+
+
+def policy(use: Use, scope: Scope) -> Policy | None:
+    """Read a policy that the document defined, as an action π(s) or as a law π(a|s)."""
+    cases = [case for case in scope.step.context.definitions.get(use.name, ()) if case.arguments]
+    if not cases:
+        return None
+    cases = [case for case in cases if len(case.arguments) == len(cases[-1].arguments)]
+    formals = {axis: scope.fresh(f"·p{axis.sort}", axis.sort) for axis in (STATE, ACTION)}
+    values: list[Quantity | None] = [
+        Quantity(formals[ACTION if letters.sort_of(x) == "action" else STATE]) for x in cases[-1].arguments
+    ]
+    _report(cases[-1], use, scope)
+    result = _expand(cases, use, values, scope.binding({}), lambda: Quantity(OUT_OF_RANGE))
+    term = at(result.term, {formal: axis for axis, formal in formals.items()})
+    if len(values) == 2 and term.result != "action":
+        return Policy(plain(use.symbol), term)
+    if len(values) == 2 or term.result != "action":
+        raise Unreadable(
+            f"the definition of `{plain(use.symbol)}` on line {cases[-1].line} gives no action", use.symbol.span
+        )
+    return Policy(plain(use.symbol), equal(ACTION, term), term)

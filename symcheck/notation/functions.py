@@ -1,0 +1,128 @@
+"""Named functions: entropy, divergences, indicators and the like."""
+
+from dataclasses import replace
+
+from symcheck.kernel import terms as t
+from symcheck.kernel.build import ONE, divide, negate, number, subtract, total
+from symcheck.kernel.terms import ACTION, STATE, Term
+from symcheck.notation import letters, quantities
+from symcheck.notation.conditions import comparison
+from symcheck.notation.quantities import Quantity, entries
+from symcheck.notation.scope import Scope
+from symcheck.notation.uses import Use
+from symcheck.syntax.printing import plain
+from symcheck.syntax.tree import Group, Joined, Node, Symbol, Unreadable, factors, operands
+
+
+def as_distribution(node: Node, scope: Scope) -> Quantity:
+    if letters.is_theta(node):
+        node = Symbol("π", sub=node, span=node.span)
+    head = factors(node)[0]
+    if (
+        isinstance(head, Symbol)
+        and head is node
+        and head.name in "pq"
+        and plain(head) not in scope.names
+        and not head.sup
+    ):
+        scope.gloss(head, "any distribution", "default")
+        return Quantity(t.Param(plain(head), "other", "distribution", (STATE,)), (STATE,), distribution=True)
+    return replace(scope, drawing=head).read(node)
+
+
+def _compared(use: Use, count: int, scope: Scope) -> tuple[list[Term], t.Var, tuple[t.Var, ...]] | None:
+    """Read distributions of one shape. Return their terms, the index that they are over, and the indices that remain."""
+    body = use.call.body if use.call else None
+    nodes = operands(body, "versus" if isinstance(body, Joined) and body.kind == "versus" else "list")
+    if len(nodes) != count:
+        return None
+    parts = [as_distribution(node, scope) for node in nodes]
+    if not parts[0].rows or any(part.axes != parts[0].rows for part in parts):
+        raise Unreadable(f"`{plain(use.symbol)}` takes distributions of one shape, such as π(·|s)", use.symbol.span)
+    return [entries(part) for part in parts], parts[0].rows[-1], parts[0].rows[:-1]
+
+
+def entropy(use: Use, scope: Scope) -> Quantity | None:
+    if use.call is None or use.symbol.sub or use.symbol.sup or use.symbol.accent:
+        return None
+    if use.symbol.name == "H" and not letters.mentions(use.call, "π", "P", "p", "q", "d", "μ", "b"):
+        return None
+    found = _compared(use, 1, scope)
+    if found is None:
+        return None
+    (p,), axis, rest = found
+    scope.step.note("entropy")
+    return Quantity(negate(total(axis, t.Fn("xlogy", (p, p)))), rest)
+
+
+def divergence(use: Use, scope: Scope) -> Quantity | None:
+    labels = {label.lower().lstrip("\\") for label in [*use.labels, use.symbol.name]}
+    kind = labels & {"kl", "tv"}
+    if (
+        len(kind) != 1
+        or not labels <= {*kind, "max", "d", "mathcal{d}", "mathbb{d}"}
+        or use.symbol.accent
+        or use.integers
+    ):
+        return None
+    found = _compared(use, 2, scope)
+    if found is None:
+        return None
+    (p, q), axis, rest = found
+    if kind == {"kl"}:
+        term = total(axis, subtract(t.Fn("xlogy", (p, p)), t.Fn("xlogy", (p, q))))
+    else:
+        term = divide(total(axis, t.Fn("abs", (subtract(p, q),))), number(2))
+    return Quantity(quantities.over("max", rest, term)) if "max" in labels else Quantity(term, rest)
+
+
+def indicator(use: Use, scope: Scope) -> Quantity | None:
+    symbol = use.symbol
+    condition = symbol.sub or (use.call.body if use.call else None)
+    if symbol.sup or symbol.accent or (symbol.sub and use.call):
+        return None
+    inner = condition.body if isinstance(condition, Group) else condition
+    if isinstance(inner, Joined) and (inner.kind == "relation" or isinstance(inner.operands[0], Joined)):
+        return Quantity(comparison(inner, scope))
+    return None
+
+
+def unit(use: Use, scope: Scope) -> Quantity | None:
+    """Read the identity matrix, or the vector of ones."""
+    if use.inputs or use.symbol.sup or not scope.step.facts("vectors") or use.symbol.sub:
+        return None
+    if use.symbol.name == "\\mathbb{1}":
+        return Quantity(ONE, (STATE, ACTION) if scope.step.facts("pairs") else (STATE,))
+    return Quantity(ONE)
+
+
+def clip(use: Use, scope: Scope) -> Quantity | None:
+    if len(use.arguments) != 3 or use.given or use.symbol.sub or use.symbol.sup:
+        return None
+    value, low, high = (quantities.number(scope.read(node)) for node in use.arguments)
+    return Quantity(t.Fn("min", (t.Fn("max", (value, low)), high)))
+
+
+def softmax(use: Use, scope: Scope) -> Quantity | None:
+    if len(use.arguments) != 1 or use.given or use.symbol.sub or use.symbol.sup:
+        return None
+    scores = scope.read(use.arguments[0])
+    if not scores.rows or scores.columns:
+        raise Unreadable("softmax takes a vector, such as Q(s, ·)", use.symbol.span)
+    weight = t.Fn("exp", (entries(scores),))
+    return Quantity(divide(weight, total(scores.rows[-1], weight)), scores.rows, distribution=True)
+
+
+def constant(use: Use, scope: Scope) -> Quantity | None:
+    symbol = use.symbol
+    if symbol.sub or symbol.sup or symbol.accent or symbol.primes or use.call:
+        return None
+    if symbol.name == "e":
+        return Quantity(t.Fn("exp", (ONE,)))
+    if symbol.name in "αβε":
+        scope.step.note("constants", symbol.name)
+    return Quantity(
+        t.Param(
+            symbol.name, "discount" if symbol.name == "γ" else "other", "unit" if symbol.name in "γλ" else "real", ()
+        )
+    )

@@ -1,0 +1,162 @@
+"""The many ways to type one thing, each with the one token that stands for it."""
+
+import unicodedata
+
+
+def _table(text: str) -> dict[str, str]:
+    """Read rows of the form "canonical spelling spelling ..."."""
+    rows = [row.split() for row in text.strip().splitlines()]
+    return {spelling: row[0] for row in rows for spelling in row}
+
+
+def _commands(text: str) -> frozenset[str]:
+    return frozenset("\\" + name for name in text.split())
+
+
+_GREEK_NAMES = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi omega"
+GREEK = {
+    f"\\{variant}{name if case == 'SMALL' else name.title()}": unicodedata.lookup(
+        f"GREEK {case} LETTER {name.upper().replace('LAMBDA', 'LAMDA')}"
+    )
+    for name in _GREEK_NAMES.split()
+    for case in ("SMALL", "CAPITAL")
+    for variant in ("", "var", "up")
+} | {"ϵ": "ε", "ϑ": "θ", "ϕ": "φ", "ϱ": "ρ", "µ": "μ", "∆": "Δ", "\\ell": "ℓ"}
+
+RELATIONS = _table(r"""
+= \equiv ≡
+:= \doteq \triangleq \coloneqq \coloneq \defeq \eqdef ≐ ≜ ≔ ≝
+=: \eqqcolon ≕
+<= \le \leq \leqslant \leqq \preceq ≤ ⩽
+>= \ge \geq \geqslant \geqq \succeq ≥ ⩾
+< \lt
+> \gt
+!= \ne \neq ≠
+approx \approx \simeq \cong \approxeq \lesssim \gtrsim \ll \gg \asymp ≈ ≃ ≅ ≲ ≳ ≪ ≫
+propto \propto ∝
+in \in ∈
+subset \subset \subseteq \supset \supseteq \notin ⊂ ⊆ ∉
+~ \sim ∼
+-> \to \rightarrow \longrightarrow \mapsto \longmapsto → ↦ ⟶
+<- \gets \leftarrow \longleftarrow \Leftarrow ← ⟵
+""")
+RELATION_SIGNS = frozenset(RELATIONS.values())
+
+ALIASES = (
+    _table(r"""
+- − –
+· \cdot \times \bullet \odot ⋅ × ∙
+* \ast \star ∗ ⋆ ★ ☆
+/ \div ÷ ∕
+' \prime ′ ’
+… \dots \ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots ⋯
+| \vert ∣
+\| \Vert \parallel ‖ ∥
+⟨ \langle 〈
+⟩ \rangle 〉
+[ \lbrack
+] \rbrack
+\{ \lbrace
+\} \rbrace
+: \colon
+∞ \infty
+∇ \nabla \triangledown \bigtriangledown
+∂ \partial
+⊤ \top \intercal
+∩ \cap \wedge \land ∧
+∪ \cup \vee \lor ∨
+\sum ∑
+\prod ∏
+\int ∫
+\log \ln
+\max \sup
+\min \inf
+\sqrt √
+\frac \dfrac \tfrac \cfrac \nicefrac
+\forall ∀
+\quad \qquad
+\\ \newline \cr
+\implies \Rightarrow \Longrightarrow \therefore \iff \Leftrightarrow \Longleftrightarrow ⇒ ⟹ ⇔ ⟺ ∴
+\mathbb{E} 𝔼
+\mathbb{P} ℙ
+\mathbb{R} ℝ \Re
+\mathbb{1} 𝟙
+\mathcal{S} 𝒮
+\mathcal{A} 𝒜
+""")
+    | GREEK
+    | {spelling: sign for spelling, sign in RELATIONS.items() if spelling != "~"}
+)
+
+ACCENTS = _table(r"""
+\hat \widehat
+\tilde \widetilde
+\bar \overline
+\dot
+\check \widecheck
+\breve
+""")
+COMBINING_ACCENTS = {"\u0302": "\\hat", "\u0303": "\\tilde", "\u0304": "\\bar", "\u0305": "\\bar"}
+WORDS = _table(r"""
+\log log ln
+\exp exp
+\max max sup
+\min min inf
+\argmax argmax argsup
+\argmin argmin arginf
+\arg arg
+\Pr Pr Prob
+\Var Var var
+\Cov Cov cov
+\KL KL
+\TV TV
+\clip clip
+\softmax softmax
+\lim lim
+\diag diag
+\mathbb{E} Exp
+⊤ top
+""")
+# The words that are also recognised when typed as bare letters.
+BARE_WORDS = ("argmax", "argmin", "log", "exp", "max", "min", "Var", "Cov", "Pr", "KL", "TV", "ln")
+
+FONTS = _table(r"""
+bb \mathbb \mathds \mathbbm \Bbb \mathbbold
+cal \mathcal \mathscr \mathfrak \cal
+bold \mathbf \boldsymbol \bm \pmb \vec \bf \bold \symbf \mathbfit
+upright \mathrm \mathsf \mathit \mathtt \operatorname \rm \sf \it \mathnormal \operatornamewithlimits
+""")
+FONT_SWITCHES = _commands("cal bf rm sf it")
+TEXT = _commands("text textrm textsf textbf textit texttt textsc textnormal textup mbox hbox emph")
+ROW_TEXT = _commands("intertext shortintertext")
+SIZES = _commands(" ".join(f"{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")))
+INVISIBLE = _commands(
+    ", ; ! : > enspace thinspace medspace thickspace negthinspace space displaystyle textstyle scriptstyle limits "
+    "nolimits nonumber notag allowbreak displaybreak nobreak small footnotesize scriptsize tiny large Large "
+    "normalsize qedhere qed square blacksquare hfill strut mathstrut relax hline vdots pause protect"
+) | {" ", "\\ ", "~", "\\\n"}
+# Commands whose argument is not part of the formula.
+DROPS_ARGUMENT = _commands(
+    "label tag hspace vspace phantom hphantom vphantom color eqref ref cref Cref vdotswithin mspace footnote cite"
+)
+# Commands that show their last argument as it is, by the number of arguments before it.
+SHOWS_ARGUMENT = dict.fromkeys(
+    _commands(
+        "boxed cancel bcancel xcancel mathop mathrel mathbin mathord mathopen mathclose mathclap mathllap mathrlap "
+        "smash alert underline fbox lefteqn shoveleft shoveright ensuremath underbrace overbrace underbracket overbracket"
+    ),
+    0,
+) | dict.fromkeys(_commands("textcolor colorbox cancelto mathcolor"), 1)
+BRACES = _commands("underbrace overbrace underbracket overbracket")
+LAYOUTS = frozenset(
+    "align aligned alignat alignedat flalign split gather gathered eqnarray multline multlined equation array "
+    "displaymath subarray subequations dmath IEEEeqnarray".split()
+)
+TAKES_COLUMNS = frozenset(("array", "subarray", "alignat", "alignedat", "IEEEeqnarray"))
+MATRICES = {"bmatrix": "[]", "pmatrix": "()", "Bmatrix": "()", "matrix": "()"}
+
+OPENERS = {"(": ")", "[": "]", "\\{": "\\}", "⟨": "⟩", "{": "}", "\\lvert": "\\rvert", "\\lVert": "\\rVert"}
+CLOSERS = frozenset(OPENERS.values())
+BIG_OPERATORS = _commands("sum prod int max min argmax argmin bigcap bigcup lim")
+PREFIX_OPERATORS = BIG_OPERATORS | _commands("log exp") | {"∇"}
+BINARY_SIGNS = frozenset(("+", "-", "·", "/", "∩", "∪", "\\pm", "\\mp"))
