@@ -53,7 +53,7 @@ class Analysis:
         self.bounds: dict[str, list[tuple[str, t.Term]]] = {}
         self.conditions: list[t.Test] = []
         self.integer_conditions: list[t.Test] = []
-        integers = {var for var in claim.left.free | claim.right.free if var.sort == "int"}
+        integers = {var for var in claim.left.free | claim.right.free if var.sort == "int"} - {t.COMPONENT}
         for assumption in claim.assumptions:
             if _in_parameters(assumption):
                 self._assume(assumption)

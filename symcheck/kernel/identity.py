@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from symcheck.kernel import build, monomials, numbers
+from symcheck.kernel import build, monomials, numbers, times
 from symcheck.kernel import terms as t
 from symcheck.kernel.analysis import Analysis, Replacements
 from symcheck.kernel.budget import spend
-from symcheck.kernel.errors import Inadmissible, NotRational
-from symcheck.kernel.evaluate import Evaluator
+from symcheck.kernel.errors import Inadmissible, NotRational, OutOfRange, Unsupported
+from symcheck.kernel.evaluate import Evaluator, Scope
 from symcheck.kernel.model import Shape, SymbolicModel
 from symcheck.kernel.monomials import Monomial, Value, dense
 from symcheck.kernel.rational import OutOfUnknowns
@@ -95,18 +95,26 @@ def _is_zero(value: Value) -> bool:
     return True
 
 
-def _first_difference(
-    evaluator: Evaluator, analysis: Analysis, valuations: list[dict[t.Var, int]]
-) -> dict[t.Var, int] | None:
+def _only_shifts_time(analysis: Analysis) -> list[t.Var]:
+    """Return the free integers that occur only in times. One evaluation with them left open covers all their values."""
+    elsewhere = set().union(*(test.free for test in analysis.integer_conditions))
+    for term in analysis.terms:
+        if term.result != "int" and not isinstance(term, t.Slot):
+            elsewhere.update(*(child.free for child in term.children if child.result == "int"))
+    on_top = [side for side in (analysis.claim.left, analysis.claim.right) if side.result == "int"]
+    return [var for var in analysis.integers if var not in elsewhere.union(*(side.free for side in on_top))]
+
+
+def _first_difference(evaluator: Evaluator, analysis: Analysis, valuations: list[Scope]) -> Scope | None:
     counted = False
     for integers in valuations:
         try:
-            if not all(all(evaluator.table(test, dict(integers)).data) for test in analysis.integer_conditions):
+            if not all(all(evaluator.table(test, integers).data) for test in analysis.integer_conditions):
                 continue
-            left, right = (
-                evaluator.value(side, dict(integers)) for side in (analysis.claim.left, analysis.claim.right)
-            )
-        except Inadmissible:
+            left, right = (evaluator.value(side, integers) for side in (analysis.claim.left, analysis.claim.right))
+        except Inadmissible as refusal:
+            if not isinstance(refusal, OutOfRange) and any(not isinstance(value, int) for value in integers.values()):
+                raise
             continue
         if any(isinstance(x, numbers.Irrational) for part in left + right for table in part.tables for x in table.data):
             raise NotRational("it takes a logarithm")
@@ -118,17 +126,25 @@ def _first_difference(
     return None
 
 
-def first_difference(
-    analysis: Analysis, size: tuple[int, int], valuations: list[dict[t.Var, int]]
-) -> dict[t.Var, int] | None:
+def _same_at_all_times(evaluator: Evaluator, analysis: Analysis, valuations: list[Scope]) -> bool:
+    open_times = {var: times.time_of(times.fresh_index()) for var in _only_shifts_time(analysis)}
+    rest = {tuple((integers | open_times).items()): None for integers in valuations}
+    try:
+        return bool(open_times) and _first_difference(evaluator, analysis, list(map(dict, rest))) is None
+    except (Inadmissible, NotRational, Unsupported):
+        return False
+
+
+def first_difference(analysis: Analysis, size: tuple[int, int], valuations: list[Scope]) -> Scope | None:
     """Return values of the integers at which the sides may differ, or None if they are the same function at all."""
     replacements = analysis.replacements | _rewards_by_values(analysis)
     unknowns = UNKNOWNS_AT_FIRST
     while True:
+        evaluator = Evaluator(SymbolicModel(Shape(*size), unknowns), replacements)
         try:
-            return _first_difference(
-                Evaluator(SymbolicModel(Shape(*size), unknowns), replacements), analysis, valuations
-            )
+            if _same_at_all_times(evaluator, analysis, valuations):
+                return None
+            return _first_difference(evaluator, analysis, valuations)
         except OutOfUnknowns:
             unknowns *= 2
             spend(unknowns**2 / 4)

@@ -49,6 +49,8 @@ def _decide(claim: Claim, size: tuple[int, int], seed: int, budget: Budget) -> J
     search = Search(analysis, seed)
     size = claim.shape or size
     every_shape = all([search.generic(shape, 2) for shape in GENERIC_SHAPES])  # noqa: C419 (no short cut)
+    if search.admitted and (stunted := search.stunted()):
+        return Judgement("undefined", reason=f"it makes sense only for the smallest values of {stunted.name}")
     proved = None
     if claim.relation == "=" and not analysis.piecewise and every_shape:
         proved = _proved(search, size)

@@ -39,6 +39,7 @@ class Search:
         self.analysis, self.random = analysis, Random(seed)
         self.valuations, self.all_valuations = analysis.valuations(self.random)
         self.admitted = 0
+        self.reached: set[Var] = set()  # the integers that have counted with a value past 1
         self.undecided = False
         self.refusal = "no values of its variables make sense"
         self.settles = 8 + min(max(analysis.index_literals, default=0), 40)
@@ -65,6 +66,7 @@ class Search:
         if outcome.witness:
             raise Refuted(outcome.witness)
         self.admitted += 1
+        self.reached |= {var for var, value in integers.items() if value > 1}
         self.undecided |= outcome.undecided
         return outcome
 
@@ -96,6 +98,18 @@ class Search:
             if counted:
                 return True
         return False
+
+    def stunted(self) -> Var | None:
+        """Return an integer that makes sense only at 0 or 1, where ranges are empty and anything would hold."""
+        assumed = {var for test in self.analysis.integer_conditions for var in test.free}
+        for var in self.analysis.integers:
+            for mood in ATTEMPTS:
+                larger = [] if var in self.reached | assumed else [x for x in self.valuations if x[var] > 1]
+                if larger:
+                    self._some(self._trial(Shape(2, 2), mood, self.settles), larger, 1)
+            if var not in self.reached | assumed:
+                return var
+        return None
 
     def every_valuation(self, size: tuple[int, int]) -> None:
         for mood in ATTEMPTS:

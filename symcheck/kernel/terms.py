@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import Any, Literal, dataclass_transform
 from weakref import WeakValueDictionary
 
-# An `outcome` picks one of the values that a random reward can take; a `component` is one entry of a gradient.
-Sort = Literal["real", "int", "state", "action", "outcome", "event", "component", "policy", "function"]
+# An `outcome` picks one of the values that a random reward can take.
+Sort = Literal["real", "int", "state", "action", "outcome", "event", "policy", "function"]
 Role = Literal["discount", "start", "transition", "policy", "reward", "other"]
 Domain = Literal["real", "unit", "distribution", "choice"]
-FINITE_SORTS = ("state", "action", "outcome", "event", "component")
+FINITE_SORTS = ("state", "action", "outcome", "event")
 # The trajectory that a step speaks of outside every expectation.
 OUTER_TRACK = ""
 
@@ -243,6 +243,8 @@ class At(Term):
 # The variables in which policies, kernels, rewards and vectors are written.
 TIME, STATE, ACTION = Var("·t", "int"), Var("·s", "state"), Var("·a", "action")
 NEXT, OUTCOME = Var("·s'", "state"), Var("·r", "outcome")
+# Which entry of a gradient is meant, in a claim of proportionality.
+COMPONENT = Var("component", "int")
 
 
 class Process(Term):

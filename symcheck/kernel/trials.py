@@ -16,8 +16,8 @@ from symcheck.kernel.evaluate import SIGNS, Evaluator
 from symcheck.kernel.model import ExactModel, Key
 from symcheck.kernel.numbers import Number
 from symcheck.kernel.sampling import Interval, Sampler
-from symcheck.kernel.tables import Table, spread, union
-from symcheck.kernel.terms import Var
+from symcheck.kernel.tables import Axis, Table, spread, union
+from symcheck.kernel.terms import COMPONENT, Term, Var
 
 UNMET = "no sampled MDP satisfies the assumptions"
 ASSUMED_INDICES = 9
@@ -119,11 +119,18 @@ class Trial:
                 ):
                     yield row[{"state": following, "action": action}.get(family.sorts[-1], outcome)]
 
+    def _side(self, term: Term, integers: dict[Var, int]) -> Table:
+        if COMPONENT not in term.free:
+            return self.evaluator.table(term, dict(integers))
+        parts = [self.evaluator.table(term, integers | {COMPONENT: component}) for component in range(2)]
+        axes = union(parts)
+        return Table((Axis(COMPONENT.name, "event", 2), *axes), [x for part in parts for x in spread(part, axes)])
+
     def sides(self, integers: dict[Var, int]) -> tuple[Table, Table]:
         claim = self.analysis.claim
         with ctx.workprec(self.precision):
             self._check_assumptions(integers)
-            left, right = (self.evaluator.table(side, dict(integers)) for side in (claim.left, claim.right))
+            left, right = (self._side(side, integers) for side in (claim.left, claim.right))
         axes = union((left, right))
         return Table(axes, spread(left, axes)), Table(axes, spread(right, axes))
 

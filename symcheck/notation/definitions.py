@@ -128,6 +128,22 @@ def _by_cases(
     return result
 
 
+def _counts_with(term: Term, counter: Var) -> bool:
+    """Whether a recurrence uses its index for more than naming its earlier terms."""
+    if isinstance(term, t.Recall) or counter not in term.free:
+        return False
+    return term is counter or any(_counts_with(child, counter) for child in term.children)
+
+
+def _from_earliest(index: Term, use: Use, scope: Scope) -> Term:
+    """Read v_k and v_{k+1} as v_0 and v_1, if the step has no others: v_0 is arbitrary, so that covers every k."""
+    scope.step.note(("terms of", use.name), index)
+    free = [var for var in index.free if "#" not in var.name]
+    offsets = [gap(other, free[0]) for other in (index, *scope.step.facts(("terms of", use.name)))] if free else [None]
+    known = [offset for offset in offsets if offset is not None]
+    return number(known[0] - min(0, *known)) if known == offsets else index
+
+
 def _recursion(
     cases: list[Definition], use: Use, indices: list[Term], values: list[Quantity | None], scope: Scope
 ) -> Quantity:
@@ -164,6 +180,8 @@ def _recursion(
     if any(is_base_case(case) for case in cases):
         body = body if ahead else t.Cases(t.Test("<", counter, number(-1)), OUT_OF_RANGE, body)
     elif not ahead:
+        if len(indices) == 1 and not _counts_with(result.term, counter):
+            indices = [_from_earliest(indices[0], use, scope)]
         body = t.Cases(t.Test("<", counter, number(reach)), arbitrary, body)
     elif not any(isinstance(x, t.Test) and counter in x.free for x in t.walk(body)):
         scope.guess(

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from symcheck.kernel.build import at, equal, mul, subtract, total
-from symcheck.kernel.terms import ACTION, STATE, TIME, Param, Term, Var, Varying
+from symcheck.kernel.terms import ACTION, COMPONENT, STATE, TIME, Param, Term, Varying
 from symcheck.notation import definitions, letters, mdp
 from symcheck.notation.scope import Policy, Scope, Theta
 from symcheck.notation.uses import Use, use_of
@@ -11,7 +11,6 @@ from symcheck.notation.variables import integer, theta
 from symcheck.syntax.printing import plain, stem
 from symcheck.syntax.tree import Node, Product, Symbol, Unreadable
 
-COMPONENT = Var("component", "component")
 
 
 def direction(param: Param, scope: Scope) -> Param:

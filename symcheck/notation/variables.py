@@ -66,6 +66,7 @@ def at_time(sort: Sort, time: Term, scope: Scope, spelling: Node | None = None) 
         distance = None if binder.time is None else gap(time, binder.time)
         if distance == 0 or (spelling is not None and scope.use is None and spelling == binder.spelling):
             value = binder.value
+            candidates = [] if spelling == binder.spelling else candidates
             break
         if distance is None and binder.time is not None:
             candidates.append((build.equal(time, binder.time), binder.value))

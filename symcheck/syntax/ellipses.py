@@ -35,11 +35,15 @@ class Sequence(NamedTuple):
     index: Symbol
     low: Linear
     high: Linear | None
+    first: Node | None = None  # the first term as shown, where it has dropped conditions that the others have
 
     def at(self, value: Linear, earliest: int = 0) -> Node:
         return _written_out(substitute(self.term, self.index, value), earliest)
 
     def as_node(self, operator: str) -> Node:
+        if self.first is not None:
+            rest = self._replace(low=plus(self.low, {None: 1}), first=None).as_node(operator)
+            return Group("{", Sum((1, 1), (self.first, rest)) if operator == "\\sum" else Product((*factors(self.first), rest)))
         term = substitute(self.term, self.index, plus(self.low, {self.index: 1}))
         high = Symbol("∞") if self.high is None else as_node(plus(self.high, self.low, -1))
         sign = Symbol(operator, sub=Joined("relation", ("=",), (self.index, as_node({}))), sup=high)
@@ -106,7 +110,8 @@ def _fit(before: list[Node], end: Node | None, earliest: int) -> tuple[Sequence,
         # A term of the same shape that does not fit, or one that fits further left, shows another pattern.
         off_pattern = count < len(shown) and differences(shown[-1 - count], shown[-count]) is not None
         if count and not off_pattern and not any(alike(previous, node) for node in shown[: len(shown) - count]):
-            return sequence, count
+            whole = alike(sequence.at(sequence.low, earliest - 1), shown[-count])
+            return sequence._replace(first=None if whole else before[-count]), count
     raise NoPattern
 
 
