@@ -106,15 +106,9 @@ def _signature(context: Context, node: Node, line: int) -> Context | None:
             context = _bounded(
                 _without_reward_range(context) if isinstance(target, Group) else context, ANY_REWARD, target, line
             )
-        lone_value = symbol.name in "VvQq" and not others and not symbol.primes
         numeric = is_named(target, "\\mathbb{R}") or isinstance(target, Group)
-        if numeric and not (
-            symbol.name in STANDARD
-            or lone_value
-            or scripted
-            or letters.is_index(symbol)
-            or symbol.name in letters.CONSTANTS
-        ):
+        reserved = symbol.name in STANDARD | letters.CONSTANTS or (letters.is_index(symbol) and not sorts)
+        if numeric and not reserved and not scripted:
             context = declare(context, symbol, sorts, line, definable=True)
             arguments = [Symbol(sort[0], primes=sorts[:place].count(sort)) for place, sort in enumerate(sorts)]
             if arguments:

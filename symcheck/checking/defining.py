@@ -34,20 +34,27 @@ def _standing(
 ) -> Standing:
     earlier = [case for case in context.definitions.get(name, ()) if case.body]
     if is_base_case(definition):
-        unsettled = earlier and not any(case.integers == definition.integers for case in earlier)
+        # A recursion takes one base case. Any other equation about one of its terms is a claim.
+        unsettled = not any(map(is_base_case, earlier)) and not (
+            definition.body and symbol.name in definition.body.names
+        )
         if unsettled and any(
             case.body and letters.mentions(case.body, symbol.name, *"VQ" * (symbol.name in "VQ")) for case in earlier
         ):
             return "new"
     quantity, step = expression(context, choices, left)
     origins = [gloss.origin for gloss in step.glossary if gloss.span == symbol.span]
-    if "defined" in origins and earlier:
+    if "defined" in origins and earlier and "unknown" not in origins:
         return "defined"
     if (
-        symbol.name in "sSa"
-        and not symbol.sup
+        (symbol.name in "sSa"
+        and not symbol.sup)
         or letters.is_index(left)
-        or (letters.time_of(symbol) and symbol.name in "xu")
+        or (
+            letters.time_of(symbol)
+            and symbol.name in "xu"
+            and not (definition.body and letters.mentions(definition.body, *"rRγ"))
+        )
     ):
         return "variable"
     if "declared" in origins:
@@ -73,6 +80,8 @@ def _standing(
         )
     if quantity.term.result in FINITE_SORTS and not symbol.sup:
         return "variable"
+    if "built-in" in origins and name.integers and any(guess.span == symbol.span for guess in step.guesses):
+        return "default"
     return "built-in" if "built-in" in origins else "default" if "default" in origins else "new"
 
 
@@ -92,8 +101,8 @@ def propose(context: Context, choices: Choices, left: Node, right: Node | None, 
                 not name.policies
                 or not use.policies
                 or tuple(use.policies) == definition.policies
-                or other.sub == symbol.sub
-                and other.sup == symbol.sup
+                or (other.sub == symbol.sub
+                and other.sup == symbol.sup)
             )
         )
 
@@ -137,7 +146,7 @@ def record(context: Context, proposal: Proposal, differs: bool = False) -> Conte
             len(new.arguments),
             new.operand and new.operand.name in "Qq",
         )
-        return same_shape and (old.integers == new.integers or not is_base_case(new) and not is_base_case(old))
+        return same_shape and (old.integers == new.integers or (not is_base_case(new) and not is_base_case(old)))
 
     kept = tuple(old for old in context.definitions.get(proposal.name, ()) if not is_replaced(old))
     letter = proposal.symbol.name.upper() if proposal.symbol.name in "vqpr" else proposal.symbol.name
@@ -163,9 +172,9 @@ def define(context: Context, choices: Choices, proposal: Proposal, differs: bool
         direct = expression(context, choices, definition.body)[0]
         raise (
             direct
-            if isinstance(direct, Unreadable)
+            if (isinstance(direct, Unreadable)
             and not uses_as_vector
-            and not definition.arguments
+            and not definition.arguments)
             or (isinstance(direct, Unreadable) and direct.message == result.message)
             else result
         )

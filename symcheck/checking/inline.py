@@ -21,8 +21,8 @@ def _definition(context: Context, choices: Choices, left: Node, right: Node, exp
     if (
         proposal is None
         or proposal.refers_to_itself
-        or proposal.symbol.name in "xuyz"
-        and not proposal.definition.arguments
+        or (proposal.symbol.name in "xuyz"
+        and not proposal.definition.arguments)
     ):
         return context
     if proposal.standing == "defined" and not explicit:
@@ -33,15 +33,15 @@ def _definition(context: Context, choices: Choices, left: Node, right: Node, exp
             if general and not same and letters.symbols_in(right)
             else context
         )
-    # A number for α or for V_0(s) belongs to an example, not to the formulas after it.
-    example = not letters.symbols_in(right) and (
-        proposal.standing == "default" or proposal.left is not proposal.symbol or proposal.symbol.name in "RVQG"
+    # A number for α, n_t or V_0(s) belongs to an example, not to the formulas after it.
+    constant = proposal.standing == "new" and proposal.left is proposal.symbol and not proposal.name.integers
+    base_case = (
+        defining.is_base_case(proposal.definition)
+        and proposal.name in context.definitions
+        and proposal.standing == "new"
     )
-    if proposal.standing in ("new", "default", "defined") and not (
-        example and not defining.is_base_case(proposal.definition)
-    ):
-        if not example or proposal.name in context.definitions:
-            return defining.define(context, choices, proposal)
+    if proposal.standing in ("new", "default", "defined") and (letters.symbols_in(right) or constant or base_case):
+        return defining.define(context, choices, proposal)
     if proposal.standing == "built-in" and defining.is_new_policy(proposal):
         return defining.define(context, choices, proposal)
     return context

@@ -204,14 +204,25 @@ class Verdicts:
         ):
             earlier = self.context.definitions[proposal.name][-1]
             horizons = [letters.mentions(body, "∞") for body in (earlier.body, proposal.definition.body) if body]
-            if abs(line - earlier.line) >= FAR_LINES or len(set(horizons)) > 1:
+            # A symbol that stood for any function before it was defined is a placeholder, given one value after another.
+            placeholder = f"unknown {proposal.name.stem}" in self.context.habits
+            if abs(line - earlier.line) >= FAR_LINES or len(set(horizons)) > 1 or placeholder:
                 self.context = defining.define(self.context, self.readings.choices, proposal)
                 self.context = defining.contest(self.context, proposal.name, earlier.line)
                 raise Unreadable(
                     f"this differs from the definition of `{plain(left)}` on line {earlier.line}; write `:=` if it is a new one"
                 )
+        if (
+            proposal
+            and proposal.symbol.name == "π"
+            and not proposal.symbol.sup
+            and letters.mentions(case.right.tree, "\\argmax", "\\argmin")
+        ):
+            raise Unreadable(
+                f"this chooses the policy `{plain(proposal.symbol)}`, and claims nothing; write `:=` if it is a definition"
+            )
         is_variable = (
-            letters.is_index(left) and isinstance(left, Symbol) or (proposal and proposal.standing == "variable")
+            (letters.is_index(left) and isinstance(left, Symbol)) or (proposal and proposal.standing == "variable")
         )
         if is_variable:
             raise Unreadable(

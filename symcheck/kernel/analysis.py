@@ -51,6 +51,7 @@ class Analysis:
         self.claim = claim
         self.replacements: Replacements = {}
         self.bounds: dict[str, list[tuple[str, t.Term]]] = {}
+        self.given_laws: list[t.Param] = []  # distributions that an assumption sets
         self.conditions: list[t.Test] = []
         self.integer_conditions: list[t.Test] = []
         integers = {var for var in claim.left.free | claim.right.free if var.sort == "int"} - {t.COMPONENT}
@@ -86,6 +87,7 @@ class Analysis:
             if sign == "=" and other.free <= set(variables) and not circular:
                 self.replacements[param.name] = (variables, other)
                 if param.domain == "distribution":
+                    self.given_laws.append(param)
                     self.conditions.append(t.Test(">=", other, build.ZERO))
                     self.conditions.append(build.equal(build.total(variables[-1], other), build.ONE))
                 if param.role == "discount":

@@ -29,13 +29,17 @@ def order(slot: Axis) -> int:
     return 3 * slot.time + {"action": 2, "outcome": 4}.get(slot.sort, 0)
 
 
-def _sum_out(monomial: Monomial, slot: Axis, chain: Chain) -> tuple[tuple[Table, ...], list[Table]]:
+def _sum_out(
+    monomial: Monomial, slot: Axis, chain: Chain, weights: dict[Axis, Table]
+) -> tuple[tuple[Table, ...], list[Table]]:
     """Return the tables that the sum leaves alone, and those that it makes."""
     outside = tuple(table for table in monomial.tables if slot not in table.slots)
     inside = [table for table in monomial.tables if slot in table.slots]
     if (slot.sort, slot.time) not in chain.weighted:
         pins = {} if chain.steady else dict(table.pin for table in outside if table.pin)
-        inside.append(chain.weight(slot, pins))
+        if pins or slot not in weights:
+            weights[slot] = chain.weight(slot, pins)
+        inside.append(weights[slot] if not pins else weights.pop(slot))
     pin = next((table for table in inside if table.pin and table.pin[0] == slot), None)
     if pin is None or pin.pin is None:
         return outside, [contract(inside, slot)]
@@ -44,6 +48,7 @@ def _sum_out(monomial: Monomial, slot: Axis, chain: Chain) -> tuple[tuple[Table,
 
 def eliminate(value: Value, chain: Chain, after: int | None = None) -> Value:
     """Take the expectation over the chain's slots, or only over those that follow the state at time `after`."""
+    weights: dict[Axis, Table] = {}
     while slots := {slot for monomial in value for slot in monomial.slots() if slot.name == chain.track}:
         slot = max(slots, key=order)
         assert isinstance(slot.time, int)
@@ -58,7 +63,7 @@ def eliminate(value: Value, chain: Chain, after: int | None = None) -> Value:
             if not any(slot in table.slots for table in monomial.tables):
                 result.append(monomial)
                 continue
-            outside, made = _sum_out(monomial, slot, chain)
+            outside, made = _sum_out(monomial, slot, chain, weights)
             if len(made) != 1 or made[0].pin or len(value) == 1:
                 result.append(Monomial(merged([*outside, *made]), monomial.pending))
                 continue

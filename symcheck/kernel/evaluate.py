@@ -154,11 +154,11 @@ class Evaluator:
         value, function = self.value(term.args[0], scope), UNARY[term.name]
         if len(value) == 1 and len(factors := value[0].tables) > 1 and not value[0].pending:
             # A long product along a trajectory must stay factored.
-            if term.name == "abs":
-                return [Monomial(tuple(factor.map(function) for factor in factors))]
             entries = (x for factor in factors for x in factor.data)
-            if term.name == "log" and all(numbers.is_symbolic(x) or numbers.sign(x) > 0 for x in entries):
-                return collect(Monomial((factor.map(function),)) for factor in factors)
+            if term.name == "abs":
+                return [monomials.mapped(value[0], function)]
+            if term.name == "log" and all(numbers.is_symbolic(x) or numbers.sign(x) >= 0 for x in entries):
+                return collect(Monomial((factor,)) for factor in monomials.mapped(value[0], function).tables)
         return of(dense(value).map(function))
 
     def _test(self, term: t.Test, scope: Scope) -> Value:
@@ -334,7 +334,7 @@ def _run(factor: Table, index: int, low: Time, high: Time) -> Run:
     one_move = all(offset == 0 or (offset == 1 and slot.sort == "state") for slot, offset in offsets.items())
     if len(factor.slots) < len(factor.axes) or not one_move or dict(times.parts(first)).get(index) != 1:
         raise Unsupported("a product under an infinite sum has a factor that spans more than one move")
-    table = gather(factor, {slot: identity(slot._replace(time=offset)) for slot, offset in offsets.items()})
+    table = gather(factor, {slot: identity(slot.at(offset)) for slot, offset in offsets.items()})
     return Run(table, *(times.substitute(first, {index: end}) for end in (low, times.plus(high, 1))))
 
 

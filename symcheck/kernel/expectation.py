@@ -78,7 +78,7 @@ def _restart(body: Value, given: Monomial, chain: Chain) -> tuple[Time, list[Tab
 
 def _shifted(monomial: Monomial, track: str, start: Time) -> Monomial:
     def earlier(slot: Axis) -> Axis:
-        return slot._replace(time=times.plus(time_of_slot(slot), start, -1)) if slot.name == track else slot
+        return slot.at(times.plus(time_of_slot(slot), start, -1)) if slot.name == track else slot
 
     tables, pending = retimed(monomial, lambda time: time, earlier)
     if pending:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 
 from symcheck.kernel import build, monomials, numbers, times
 from symcheck.kernel import terms as t
@@ -15,6 +16,7 @@ from symcheck.kernel.rational import OutOfUnknowns
 from symcheck.kernel.tables import Table, gather, scalar, spread
 
 UNKNOWNS_AT_FIRST = 48
+Sides = tuple[t.Term, t.Term]
 
 
 def _rewards_by_values(analysis: Analysis) -> Replacements:
@@ -76,7 +78,7 @@ def _is_zero(value: Value) -> bool:
 
     groups: dict[frozenset[Table], Value] = {}
     for monomial in value:
-        along = [table for table in monomial.tables if table.slots and any(x - 1 for x in table.data)]
+        along = [table for table in monomial.tables if table.slots and not all(map(numbers.is_one, table.data))]
         plain = tuple(table for table in monomial.tables if not table.slots)
         groups.setdefault(frozenset(map(canonical, along)), []).append(Monomial(plain))
     rest = [(along, dense(parts)) for along, parts in groups.items()]
@@ -105,13 +107,25 @@ def _only_shifts_time(analysis: Analysis) -> list[t.Var]:
     return [var for var in analysis.integers if var not in elsewhere.union(*(side.free for side in on_top))]
 
 
-def _first_difference(evaluator: Evaluator, analysis: Analysis, valuations: list[Scope]) -> Scope | None:
+def _without_common_operators(left: t.Term, right: t.Term) -> tuple[t.Term, t.Term]:
+    """Strip the sums and expectations that both sides start with: equal bodies have equal means."""
+    while True:
+        match left, right:
+            case t.Expect(), t.Expect() if left.process is right.process and left.given is right.given:
+                left, right = left.body, right.body
+            case t.Over(), t.Over() if left.var is right.var and left.operator == right.operator == "sum":
+                left, right = left.body, right.body
+            case _:
+                return left, right
+
+
+def _first_difference(evaluator: Evaluator, analysis: Analysis, sides: Sides, valuations: list[Scope]) -> Scope | None:
     counted = False
     for integers in valuations:
         try:
             if not all(all(evaluator.table(test, integers).data) for test in analysis.integer_conditions):
                 continue
-            left, right = (evaluator.value(side, integers) for side in (analysis.claim.left, analysis.claim.right))
+            left, right = (evaluator.value(side, integers) for side in sides)
         except Inadmissible as refusal:
             if not isinstance(refusal, OutOfRange) and any(not isinstance(value, int) for value in integers.values()):
                 raise
@@ -126,25 +140,31 @@ def _first_difference(evaluator: Evaluator, analysis: Analysis, valuations: list
     return None
 
 
-def _same_at_all_times(evaluator: Evaluator, analysis: Analysis, valuations: list[Scope]) -> bool:
+def _same_by_short_cut(evaluator: Evaluator, analysis: Analysis, valuations: list[Scope]) -> bool:
+    """Try the sufficient conditions that cost far less than evaluating both sides at every valuation."""
+    whole = analysis.claim.left, analysis.claim.right
+    bodies = _without_common_operators(*whole)
     open_times = {var: times.time_of(times.fresh_index()) for var in _only_shifts_time(analysis)}
-    rest = {tuple((integers | open_times).items()): None for integers in valuations}
-    try:
-        return bool(open_times) and _first_difference(evaluator, analysis, list(map(dict, rest))) is None
-    except (Inadmissible, NotRational, Unsupported):
-        return False
+    fewer = list(map(dict, {tuple((integers | open_times).items()): None for integers in valuations}))
+    for sides in [bodies] * (bodies != whole) + [whole] * bool(open_times):
+        with suppress(Inadmissible, NotRational, Unsupported):
+            if _first_difference(evaluator, analysis, sides, fewer) is None:
+                return True
+    return False
 
 
 def first_difference(analysis: Analysis, size: tuple[int, int], valuations: list[Scope]) -> Scope | None:
     """Return values of the integers at which the sides may differ, or None if they are the same function at all."""
+    if analysis.claim.left is analysis.claim.right:
+        return None
     replacements = analysis.replacements | _rewards_by_values(analysis)
     unknowns = UNKNOWNS_AT_FIRST
     while True:
         evaluator = Evaluator(SymbolicModel(Shape(*size), unknowns), replacements)
         try:
-            if _same_at_all_times(evaluator, analysis, valuations):
+            if _same_by_short_cut(evaluator, analysis, valuations):
                 return None
-            return _first_difference(evaluator, analysis, valuations)
+            return _first_difference(evaluator, analysis, (analysis.claim.left, analysis.claim.right), valuations)
         except OutOfUnknowns:
             unknowns *= 2
             spend(unknowns**2 / 4)

@@ -8,14 +8,15 @@ from symcheck.kernel.budget import STEP_WORK, Budget, limited
 from symcheck.kernel.claims import Claim, Judgement, Point, Witness
 from symcheck.kernel.errors import Divergent, NoValue
 from symcheck.kernel.identity import first_difference
+from symcheck.kernel.offsets import find_offset
 from symcheck.kernel.search import GENERIC_SHAPES, Refuted, Search
 from symcheck.kernel.trials import generic_trial
 
 SYMBOLIC_WORK = 500_000  # at 2x2; it grows with the size that was asked for
 MAX_SYMBOLIC_WORK = 150_000_000
-SEARCH_WORK = 400_000
 SCREEN_WORK = 400_000
 FEWEST_MODELS = 3
+UNCONFIRMED = "the sides seem to differ, but no counterexample was found"
 
 
 def _settle(decide: Callable[[Budget], Judgement], work: int) -> Judgement:
@@ -60,15 +61,20 @@ def _decide(claim: Claim, size: tuple[int, int], seed: int, budget: Budget) -> J
         search.every_valuation((2, 2))
     smooth = claim.relation in ("=", "propto") and not analysis.piecewise and every_shape
     attempts = 1 if not analysis.has_parameters else 8 if smooth else 40 if claim.relation == "=" else 100
-    starts = search.extremes(attempts, budget, SEARCH_WORK)
-    if claim.relation not in ("=", "propto"):
-        search.climb(starts, budget, 2 * SEARCH_WORK)
+    search.hunt(attempts, budget)
+    if claim.relation not in ("=", "propto") and (offset := find_offset(analysis)):
+        try:
+            Search(offset.analysis, seed).hunt(attempts, budget)
+        except Refuted as refuted:
+            if witness := replay(analysis, offset.restored(refuted.witness.point)):
+                raise Refuted(witness) from None
+            return Judgement("unchecked", reason=UNCONFIRMED)
     if search.admitted < FEWEST_MODELS:
         return Judgement("undefined", reason=search.refusal)
     if search.undecided:
         return Judgement("unchecked", reason="the sides of a strict relation agree to every digit computed")
     if proved is False and not analysis.conditions:
-        return Judgement("unchecked", reason="the sides seem to differ, but no counterexample was found")
+        return Judgement("unchecked", reason=UNCONFIRMED)
     return Judgement("holds")
 
 

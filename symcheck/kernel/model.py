@@ -40,6 +40,9 @@ class Family(NamedTuple):
     domain: Domain
     sorts: tuple[str, ...]
 
+    def choices(self, shape: Shape) -> range:
+        return range(shape.actions if self.role == "policy" else shape.states)
+
 
 class Key(NamedTuple):
     """One number of a family or, for a distribution, one row."""
@@ -62,6 +65,7 @@ class Model:
         self.unit_unknowns: set[int] = set()
         # Whether every probability is positive, so that any state can be conditioned on.
         self.positive = True
+        self._axes: dict[object, Axis] = {}
         self._tables: dict[tuple[Family, tuple[int | None, ...]], list[Number]] = {}
 
     def draw(self, key: Key) -> Number:
@@ -76,7 +80,10 @@ class Model:
         raise NotRational("it sums along an infinite trajectory")
 
     def axis(self, name: str, sort: str, time: Time | None = None) -> Axis:
-        return Axis(name, sort, self.shape.size(sort), time)
+        axis = self._axes.get((name, sort, time))
+        if axis is None:
+            axis = self._axes[name, sort, time] = Axis(name, sort, self.shape.size(sort), time)
+        return axis
 
     def value(self, key: Key) -> Number:
         if key not in self.values:

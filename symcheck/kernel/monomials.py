@@ -10,7 +10,7 @@ from flint import fmpq
 from symcheck.kernel import times
 from symcheck.kernel.budget import spend
 from symcheck.kernel.errors import Unsupported
-from symcheck.kernel.numbers import ZERO, Dual, Number, integer_power, rate_of, value_of
+from symcheck.kernel.numbers import ZERO, Dual, Number, integer_power, is_one, rate_of, value_of
 from symcheck.kernel.tables import OPERATION_COST, Axis, Table, combine, contract, gather, identity, product, scalar
 from symcheck.kernel.times import Time
 
@@ -46,6 +46,7 @@ class Monomial(NamedTuple):
 
 
 Value = list[Monomial]
+Products = dict[tuple[Table, Table], Table | None]
 
 
 def of(table: Table) -> Value:
@@ -56,12 +57,25 @@ def constant(number: Number) -> Value:
     return of(scalar(number))
 
 
-def merged(tables: Iterable[Table]) -> tuple[Table, ...]:
-    """Multiply the tables that involve the same slots. Pins stay apart."""
+def merged(tables: Iterable[Table], products: Products | None = None) -> tuple[Table, ...]:
+    """Multiply the tables that involve the same slots, and drop those that cancel. Pins stay apart.
+
+    With `products`, equal pairs give one and the same table, which lets later sums share their work.
+    """
     groups: dict[object, Table] = {}
+    products = {} if products is None else products
     for table in tables:
         key = object() if table.pin else table.slots
-        groups[key] = combine(mul, groups[key], table) if key in groups else table
+        other = groups.pop(key, None)
+        if other is None:
+            groups[key] = table
+            continue
+        if (other, table) not in products:
+            both = combine(mul, other, table)
+            # A table over one slot may be a start distribution, whose sum has no other weight.
+            products[other, table] = None if len(both.slots) > 1 and all(map(is_one, both.data)) else both
+        if kept := products[other, table]:
+            groups[key] = kept
     return tuple(groups.values())
 
 
@@ -83,7 +97,7 @@ def substituted(monomial: Monomial, values: dict[int, Time]) -> Monomial:
     def time(old: Time) -> Time:
         return times.substitute(old, values)
 
-    return retimed(monomial, time, lambda axis: axis._replace(time=time(time_of_slot(axis))))
+    return retimed(monomial, time, lambda axis: axis.at(time(time_of_slot(axis))))
 
 
 def time_of_slot(axis: Axis) -> Time:
@@ -97,7 +111,10 @@ def on_new_track(monomial: Monomial, track: str) -> Monomial:
     new = f"·{times.fresh_index()}"
 
     def move(table: Table) -> Table:
-        return gather(table, {axis: identity(axis._replace(name=new)) for axis in table.slots if axis.name == track})
+        return gather(
+            table,
+            {axis: identity(Axis(new, axis.sort, axis.size, axis.time)) for axis in table.slots if axis.name == track},
+        )
 
     pending = monomial.pending._replace(
         runs=tuple(run._replace(table=move(run.table)) for run in monomial.pending.runs),
@@ -116,7 +133,7 @@ def _renamed_apart(monomial: Monomial) -> Monomial:
     return Monomial(tables, pending._replace(sums=tuple((new[i], low, high) for i, low, high in pending.sums)))
 
 
-def times_monomial(left: Monomial, right: Monomial) -> Monomial:
+def _times(left: Monomial, right: Monomial, products: Products) -> Monomial:
     spend(OPERATION_COST)
     pending = left.pending or right.pending
     if left.pending and right.pending:
@@ -126,11 +143,12 @@ def times_monomial(left: Monomial, right: Monomial) -> Monomial:
             raise Unsupported("it multiplies two gradients under an infinite sum")
         joined = (x.sums + y.sums, x.limits + y.limits, x.powers + y.powers, x.runs + y.runs, x.chains + y.chains)
         pending = Pending(*joined, x.differentiate or y.differentiate)
-    return Monomial(merged(left.tables + right.tables), pending)
+    return Monomial(merged(left.tables + right.tables, products), pending)
 
 
 def multiply(left: Value, right: Value) -> Value:
-    result = [times_monomial(x, y) for x in left for y in right]
+    products: Products = {}
+    result = [_times(x, y, products) for x in left for y in right]
     return collect(result) if len(left) > 1 and len(right) > 1 else result
 
 
@@ -185,9 +203,18 @@ def gathered(value: Value, values: dict[Axis, Table]) -> Value:
     return [Monomial(merged([gather(table, values) for table in tables]), pending) for tables, pending in value]
 
 
+def mapped(monomial: Monomial, function: Callable[[Number], Number]) -> Monomial:
+    """Apply a function to each factor. Along a trajectory most factors share their entries, and so the work."""
+    done: dict[int, list[Number]] = {}
+    for table in monomial.tables:
+        if id(table.data) not in done:
+            done[id(table.data)] = table.map(function).data
+    return Monomial(tuple(Table(table.axes, done[id(table.data)]) for table in monomial.tables))
+
+
 def raised(value: Value, exponent: int) -> Value:
     if len(value) == 1 and not value[0].pending:
-        return [Monomial(tuple(table.map(lambda x: integer_power(x, exponent)) for table in value[0].tables))]
+        return [mapped(value[0], lambda x: integer_power(x, exponent))]
     if exponent > 0 and (len(value) > 2 or any(monomial.pending for monomial in value)):
         return reduce(multiply, (value for _ in range(exponent)))
     return raised(of(dense(value)), exponent)

@@ -63,6 +63,12 @@ def is_zero(x: Number) -> bool:
     return bool(x.is_zero() if isinstance(x, arb) else not x)
 
 
+def is_one(x: Number) -> bool:
+    if isinstance(x, RationalFunction):
+        return not x.bottom and x.top.is_one()
+    return isinstance(x, fmpq) and x == ONE
+
+
 def value_of(x: Number) -> Number:
     return x.value if isinstance(x, Dual) else x
 

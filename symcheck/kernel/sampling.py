@@ -33,7 +33,7 @@ class Sampler:
         if family.domain == "distribution":
             value = self._row(key, style)
         elif family.domain == "choice":
-            value = self.random.randrange(self.shape.actions)
+            value = self.random.choice(family.choices(self.shape))
         elif interval != (None, None):
             value = self._within(interval, family)
         else:

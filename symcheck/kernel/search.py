@@ -24,6 +24,7 @@ WILD_SHAPES = tuple(
 )
 ATTEMPTS = ("generic", "positive", "generic", "positive", *["wild"] * 8)
 CLIMBS, CLIMB_STEPS = 4, 70
+SEARCH_WORK = 400_000
 GRID = 2**40
 
 
@@ -119,6 +120,11 @@ class Search:
     def at(self, size: tuple[int, int], integers: Integers, attempts: int) -> None:
         for _ in range(attempts):
             self._run(self._trial(Shape(*size), "generic", self.settles), integers)
+
+    def hunt(self, attempts: int, budget: Budget) -> None:
+        starts = self.extremes(attempts, budget, SEARCH_WORK)
+        if self.analysis.claim.relation not in ("=", "propto"):
+            self.climb(starts, budget, 2 * SEARCH_WORK)
 
     def extremes(self, attempts: int, budget: Budget, allowance: float) -> list[tuple[float, Point]]:
         """Try extreme models. Return those that counted, with how near each came to refuting the claim."""

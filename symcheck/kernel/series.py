@@ -131,7 +131,7 @@ def _placed(table: Table, values: dict[int, Time], model: Model, by: int = 0) ->
         time = times.constant(times.substitute(time_of_slot(slot), values)) + by
         if time < 0:
             raise OutOfRange("it refers to a time before the start")
-        return model.slot(slot._replace(time=time))
+        return model.slot(slot.at(time))
 
     return gather(table, {slot: place(slot) for slot in table.slots})
 
@@ -143,7 +143,7 @@ def _cross_gap(monomial: Monomial, pending: Pending, step: list[Table], time: in
     before, after = [], []
     for chain in pending.chains:
         state, action, outcome = (model.axis(chain.track, sort, time) for sort in ("state", "action", "outcome"))
-        following = state._replace(time=time + 1)
+        following = state.at(time + 1)
         if following in slots or chain.track in moving:
             if outcome in slots:
                 step = [contract([*step, chain.weight(outcome, {})], outcome)]

@@ -2,9 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache, reduce
+from itertools import repeat
 from math import prod
 from operator import add, mul
-from typing import NamedTuple
+from typing import ClassVar
+from weakref import WeakValueDictionary
+
+from flint import fmpq
 
 from symcheck.kernel.budget import MAX_TABLE_ENTRIES, spend
 from symcheck.kernel.errors import OverLimit
@@ -14,13 +18,30 @@ from symcheck.kernel.times import Time
 OPERATION_COST = 25
 
 
-class Axis(NamedTuple):
-    """A finite variable or, with a time, a trajectory's variable; `name` is then its track."""
+class Axis:
+    """A finite variable or, with a time, a trajectory's variable; `name` is then its track. Axes are interned."""
 
+    __slots__ = ("__weakref__", "name", "size", "sort", "time")
+    _made: "ClassVar[WeakValueDictionary[object, Axis]]" = WeakValueDictionary()
     name: str
     sort: str
     size: int
-    time: Time | None = None
+    time: Time | None
+
+    def __new__(cls, name: str, sort: str, size: int, time: Time | None = None) -> "Axis":
+        axis = cls._made.get((name, sort, size, time))
+        if axis is None:
+            axis = cls._made[name, sort, size, time] = super().__new__(cls)
+            axis.name, axis.sort, axis.size, axis.time = name, sort, size, time
+        return axis
+
+    def at(self, time: Time) -> "Axis":
+        return Axis(self.name, self.sort, self.size, time)
+
+
+@lru_cache(maxsize=8192)
+def _slots(axes: tuple[Axis, ...]) -> frozenset[Axis]:
+    return frozenset([axis for axis in axes if axis.time is not None])
 
 
 class Table:
@@ -30,7 +51,7 @@ class Table:
 
     def __init__(self, axes: tuple[Axis, ...], data: list[Number], pin: "tuple[Axis, Table] | None" = None) -> None:
         self.axes, self.data = axes, data
-        self.slots = frozenset([axis for axis in axes if axis.time is not None])
+        self.slots = _slots(axes)
         # Set when this is the indicator that a slot has some value: summing over the slot is then a substitution.
         self.pin = pin
 
@@ -51,6 +72,7 @@ def _counting(size: int) -> list[int]:
     return list(range(size))
 
 
+@lru_cache(maxsize=4096)
 def identity(axis: Axis) -> Table:
     return Table((axis,), _counting(axis.size))
 
@@ -63,10 +85,10 @@ def size_of(axes: Iterable[Axis]) -> int:
 
 
 def union(tables: Iterable[Table]) -> tuple[Axis, ...]:
-    return tuple({axis: None for table in tables for axis in table.axes})
+    return tuple(dict.fromkeys([axis for table in tables for axis in table.axes]))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=2048)
 def _offsets(source: tuple[Axis, ...], target: tuple[Axis, ...]) -> list[int]:
     """For each entry of a table over `target`, where it lies in one over `source`; other source axes are at 0."""
     size_of(target)
@@ -86,13 +108,16 @@ def spread(table: Table, axes: tuple[Axis, ...]) -> list[Number]:
 
 
 def _charge(data: Sequence[Number]) -> None:
-    bits = check_size(value_of(data[-1]))
+    last = data[-1]
+    bits = last.height_bits() if type(last) is fmpq else check_size(value_of(last))
+    if bits > 500:
+        check_size(last)
     spend(OPERATION_COST + len(data) * (1 + bits // 60 + (bits // 500) ** 2))
 
 
 def combine(function: Callable[[Number, Number], Number], left: Table, right: Table) -> Table:
     axes = left.axes if left.axes == right.axes or not right.axes else union((left, right))
-    data = list(map(function, spread(left, axes), spread(right, axes)))
+    data = list(map(function, spread(left, axes), spread(right, axes) if right.axes else repeat(right.data[0])))
     _charge(data)
     return Table(axes, data)
 
@@ -121,7 +146,7 @@ def contract(tables: Iterable[Table], axis: Axis) -> Table:
 
 def gather(table: Table, values: dict[Axis, Table]) -> Table:
     """Put the states or actions that `values` hold in the place of some axes."""
-    if not any(axis in values for axis in table.axes):
+    if values.keys().isdisjoint(table.axes):
         return table
     indices = [values[axis] if axis in values else identity(axis) for axis in table.axes]
     axes = union(indices)

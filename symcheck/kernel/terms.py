@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, Literal, dataclass_transform
 from weakref import WeakValueDictionary
+
+from symcheck.once import once
 
 # An `outcome` picks one of the values that a random reward can take.
 Sort = Literal["real", "int", "state", "action", "outcome", "event", "policy", "function"]
@@ -42,20 +43,20 @@ def _terms_in(value: Any) -> Iterator["Term"]:
 
 
 class Term(metaclass=_Interned):
-    @cached_property
+    @once
     def children(self) -> tuple["Term", ...]:
         return tuple(_terms_in(vars(self)["fields"]))
 
-    @cached_property
+    @once
     def free(self) -> frozenset["Var"]:
         return self._free()
 
-    @cached_property
+    @once
     def scalars(self) -> tuple["Var", ...]:
         """The free variables that take one value at a time, rather than spanning an axis of a table."""
         return tuple(sorted((var for var in self.free if var.sort not in FINITE_SORTS), key=lambda var: var.name))
 
-    @cached_property
+    @once
     def result(self) -> Sort:
         return self._result()
 
@@ -112,7 +113,8 @@ class Slot(Term):
 class Param(Term):
     """A parameter of the model.
 
-    A `unit` lies strictly between 0 and 1, a `distribution` is over its last argument, and a `choice` is an action.
+    A `unit` lies strictly between 0 and 1, a `distribution` is over its last argument, and a `choice` is the action
+    of a policy or the next state of a kernel.
     """
 
     name: str
@@ -121,7 +123,7 @@ class Param(Term):
     args: tuple[Term, ...]
 
     def _result(self) -> Sort:
-        return "action" if self.domain == "choice" else "real"
+        return "real" if self.domain != "choice" else "action" if self.role == "policy" else "state"
 
 
 class Grid(Term):

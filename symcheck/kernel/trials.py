@@ -17,7 +17,7 @@ from symcheck.kernel.model import ExactModel, Key
 from symcheck.kernel.numbers import Number
 from symcheck.kernel.sampling import Interval, Sampler
 from symcheck.kernel.tables import Axis, Table, spread, union
-from symcheck.kernel.terms import COMPONENT, Term, Var
+from symcheck.kernel.terms import COMPONENT, Element, Param, Term, Var
 
 UNMET = "no sampled MDP satisfies the assumptions"
 ASSUMED_INDICES = 9
@@ -38,7 +38,7 @@ class Trial:
         self.analysis, self.start, self.sampler = analysis, point, sampler
         rows = [row for key, row in point.values.items() if key.family.domain == "distribution"]
         positive = not sampler.zeros and all(all(row) for row in rows)
-        self.walked = dict(point.path)
+        self.walked, self.walk_seed = dict(point.path), sampler.random.getrandbits(32)
         self.model = ExactModel(point.shape, point.settles, self._draw, self._walk, positive)
         self.evaluator = Evaluator(self.model, analysis.replacements)
         self.precision = 384 + 8 * min(analysis.largest_literal, 500) + 4 * analysis.largest_literal.bit_length()
@@ -57,9 +57,26 @@ class Trial:
             return self.start.values[key]
         return self.sampler.draw(key, self.interval(key) if key.family.name in self.analysis.bounds else (None, None))
 
+    def _is_allowed(self, sort: str, time: int, element: int) -> bool:
+        """Whether the distributions that assumptions set let the trajectory take this value."""
+        for law in self.analysis.given_laws:
+            sorts = [arg.result for arg in law.args]
+            if sorts[-1] != sort or "int" in sorts or (law.role == "start") != ((sort, time) == ("state", 0)):
+                continue
+            before = time - (sort == "state")
+            indices = [*(self.model.on_path(earlier, before) for earlier in sorts[:-1]), element]
+            if not self.evaluator.table(
+                Param(law.name, law.role, law.domain, tuple(map(Element, sorts, indices))), {}
+            ).data[0]:
+                return False
+        return True
+
     def _walk(self, sort: str, time: int) -> int:
         if (sort, time) not in self.walked:
-            self.walked[sort, time] = self.sampler.random.randrange(self.start.shape.size(sort))
+            everything = range(self.start.shape.size(sort))
+            allowed = [element for element in everything if self._is_allowed(sort, time, element)] or everything
+            # A hash of integers, so that the order in which times are asked for makes no difference.
+            self.walked[sort, time] = allowed[hash((self.walk_seed, time, len(sort))) // 8 % len(allowed)]
         return self.walked[sort, time]
 
     def point(self, integers: dict[Var, int]) -> Point:
@@ -84,7 +101,7 @@ class Trial:
             if key.family.domain == "distribution":
                 valid = sum(value) == 1 and all(x >= 0 for x in value)
             elif key.family.domain == "choice":
-                valid = value in range(self.model.shape.actions)
+                valid = value in key.family.choices(self.model.shape)
             elif key.family.name in self.analysis.bounds:
                 low, high = self.interval(key)
                 valid = (low is None or low <= value) and (high is None or value <= high)
@@ -99,7 +116,8 @@ class Trial:
                 valid = key.family.domain != "unit" or 0 < value < 1
             if not valid:
                 raise Inadmissible("a parameter is out of its range")
-        if not self.model.positive and self.model.path and not all(self._path_probabilities()):
+        has_zeros = not self.model.positive or self.analysis.given_laws
+        if has_zeros and self.model.path and not all(self._path_probabilities()):
             raise Inadmissible("the trajectory has probability zero")
 
     def _path_probabilities(self) -> Iterator[Number]:
@@ -107,6 +125,8 @@ class Trial:
         for time in range(max(last, self.model.settles + 1) if self.model.endless else last):
             state, action, outcome = (self.model.on_path(sort, time) for sort in ("state", "action", "outcome"))
             following = self.model.on_path("state", time + 1)
+            yield self._is_allowed("state", time, state) and self._is_allowed("action", time, action)
+            yield self._is_allowed("state", time + 1, following)
             for (family, args), row in self.model.values.items():
                 if family.domain != "distribution":
                     continue

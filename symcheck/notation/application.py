@@ -1,7 +1,5 @@
 """Give one symbol its meaning: bound here, defined by the document, built in, or else arbitrary. In that order."""
 
-from dataclasses import replace
-
 from symcheck.kernel.terms import FINITE_SORTS, Fn, Var
 from symcheck.notation import definitions, letters, mdp, quantities, trajectories, unknowns
 from symcheck.notation.heads import prelude
@@ -9,7 +7,7 @@ from symcheck.notation.quantities import Quantity
 from symcheck.notation.scope import Scope
 from symcheck.notation.symbols import entries_for
 from symcheck.notation.uses import Use, is_argument_list, is_policy, split_power, use_of
-from symcheck.notation.variables import element, is_element
+from symcheck.notation.variables import element, is_element, is_infinite
 from symcheck.syntax.printing import plain, stem
 from symcheck.syntax.tree import Group, Joined, Node, Symbol, Unreadable, is_named
 
@@ -46,6 +44,8 @@ def _variable(symbol: Symbol, call: Group | None, scope: Scope) -> Quantity | No
         and call is None
         and (name not in step.context.declarations or "int" in sorts)
     ):
+        if is_infinite(symbol, scope):
+            raise Unreadable(f"`{name}` is assumed to be infinite, but is not the upper limit of a sum", symbol.span)
         trajectories.note_horizon(name, scope)
         return Quantity(Var(name, "int"))
     timed_state = letters.time_of(symbol) and symbol.name in "sSa"
@@ -56,6 +56,11 @@ def _variable(symbol: Symbol, call: Group | None, scope: Scope) -> Quantity | No
 
 def _standard(use: Use, scope: Scope) -> Quantity:
     symbol = use.symbol
+    numbered = [x for x in use.inputs if (time := letters.time_of(x)) and plain(time) in "ijk"]
+    if numbered and Symbol("s") in use.inputs:
+        scope.guess(
+            f"`{plain(numbered[0])}` was read as the action at a time, but may be a sample", numbered[0], "skip"
+        )
     declared = stem(symbol) + "".join(f"_{label}" for label in use.labels) in scope.step.context.declarations
     if not (declared and not use.policies and symbol.name not in "γλπ"):
         for entry in entries_for(symbol.name):
@@ -85,18 +90,18 @@ def _takes(symbol: Symbol, following: Node | None, scope: Scope) -> bool:
         and not (symbol.name == "β" and isinstance(following.body, Joined))
     ):
         return (
-            is_argument_list(following, scope)
-            and bool(symbol.sub or symbol.primes)
+            (is_argument_list(following, scope)
+            and bool(symbol.sub or symbol.primes))
             or (is_argument_list(following, scope) and isinstance(following.body, Symbol))
         )
     if is_argument_list(following, scope):
         return not letters.is_index(symbol) or isinstance(following.body, Joined) or symbol.name in "hHℓ"
     if symbol.name in letters.PROBABILITIES:
         return (
-            letters.mentions(following, *"ABCEFG")
+            (letters.mentions(following, *"ABCEFG")
             and not scope.step.facts("vectors")
             and not symbol.sub
-            and not symbol.sup
+            and not symbol.sup)
             or is_named(following.body, "\\bigcap")
         )
     if symbol.name == "H":
@@ -105,9 +110,9 @@ def _takes(symbol: Symbol, following: Node | None, scope: Scope) -> bool:
         return True
     timed_advantage = symbol.name in "AΨΦ" and letters.is_index(symbol.sub)
     return (
-        symbol.name in ALWAYS_APPLIED
+        (symbol.name in ALWAYS_APPLIED
         and following.bracket == "("
-        and not timed_advantage
+        and not timed_advantage)
         or symbol.name.startswith("\\text{")
     )
 
@@ -161,8 +166,7 @@ def read_symbol(symbol: Symbol, following: Node | None, scope: Scope) -> tuple[Q
             power = scope.read(exponent)
             return power.holding(Fn("exp", (quantities.entries(power),))), False
         found = (
-            _variable(bare, call, scope)
-            or _standard(use_of(bare, call and replace(call, sub=None, sup=None), scope), scope),
+            _variable(bare, call, scope) or _standard(use_of(bare, call, scope), scope),
             call,
         )
     quantity, call = found

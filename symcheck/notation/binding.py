@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from symcheck.notation.letters import BINDERS, time_of
-from symcheck.syntax.tree import Group, Joined, Node, Product, Spread, Sum, Symbol, children, factors, operands
+from symcheck.syntax.tree import Group, Joined, Node, Product, Spread, Sum, Symbol, descendants, factors, operands
 
 
 def variables_of(node: Node) -> list[Node]:
@@ -27,6 +27,11 @@ def bound_by(operator: Node) -> list[Node]:
 
 
 @lru_cache(maxsize=8192)
+def bound_within(node: Node) -> frozenset[Node]:
+    return frozenset(index for part in descendants(node) for index in bound_by(part))
+
+
+@lru_cache(maxsize=8192)
 def free_symbols(node: Node) -> frozenset[Node]:
     """Return the symbols that no operator to their left binds, with and without a power."""
     if isinstance(node, Product | Sum):
@@ -36,7 +41,7 @@ def free_symbols(node: Node) -> frozenset[Node]:
             bound |= set(bound_by(factor))
             found |= free_symbols(factor) - bound
         return frozenset(found)
-    below = frozenset().union(*map(free_symbols, children(node)))
+    below = frozenset().union(*map(free_symbols, node.children))
     if isinstance(node, Symbol):
         return below | {node, node if time_of(node) is node.sup else replace(node, sup=None)}
     return below

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from symcheck.kernel import build
 from symcheck.kernel import terms as t
 from symcheck.kernel.build import at
 from symcheck.kernel.claims import Claim
@@ -101,10 +102,10 @@ def _best_policy(left: Node, right: Node) -> tuple[Node, Node, Node] | None:
 
 
 def _relate(relation: str, left: Node, right: Node, scope: Scope) -> tuple[t.Term, t.Term]:
-    other = replace(scope, side=1)
+    other = scope.but(side=1)
     if relation == "=" and (best := _best_policy(left, right)):
         chosen = policies.policy(factors(left)[0], scope)
-        attained = replace(scope.binding({plain(best[0]): chosen}), policy=chosen).read(best[1])
+        attained = scope.binding({plain(best[0]): chosen}).but(policy=chosen).read(best[1])
         return quantities.number(attained), quantities.number(other.read(best[2]))
     ours, theirs = scope.read(left), other.read(right)
     if t.FINITE_SORTS.count(theirs.term.result) and is_element(left, scope):
@@ -123,6 +124,20 @@ def _relate(relation: str, left: Node, right: Node, scope: Scope) -> tuple[t.Ter
     return at(ours.term, names), at(theirs.term, names)
 
 
+def _two_valued(subject: Node, values: tuple[Node, ...], scope: Scope) -> t.Test:
+    """Read `P(s'|s,a) ∈ {0, 1}` or `r(s,a) ∈ {-1, 1}` as an equation that a new parameter makes true."""
+    term, low, high = (quantities.number(scope.read(node)) for node in (subject, *values))
+    term = scope.step.reward_terms.get(term, term)
+    if isinstance(term, t.Param) and term.domain == "real":
+        upper = t.Test(">", t.Param(f"{term.name} is high", "other", "real", term.args), build.ZERO)
+        return build.equal(term, t.Cases(upper, high, low))
+    if isinstance(term, t.Param) and term.domain == "distribution" and {low, high} == {build.ZERO, build.ONE}:
+        return build.equal(
+            term, build.equal(term.args[-1], t.Param(f"{term.name} picks", term.role, "choice", term.args[:-1]))
+        )
+    return build.equal(build.mul(build.subtract(term, low), build.subtract(term, high)), build.ZERO)
+
+
 def _tests(node: Node, scope: Scope) -> list[t.Test]:
     """Read a hypothesis. A bound on a mean reward bounds the rewards that it is a mean of."""
     if isinstance(node, Joined) and node.kind == "list":
@@ -133,6 +148,8 @@ def _tests(node: Node, scope: Scope) -> list[t.Test]:
         subject, interval = node.operands
         if letters.set_sort(interval) or is_named(interval, "\\mathbb{R}", "\\mathbb{N}", "\\mathbb{Z}"):
             return []
+        if isinstance(interval, Group) and interval.bracket == "{" and len(operands(interval.body)) == 2:
+            return [_two_valued(subject, operands(interval.body), scope)]
         if (
             not isinstance(interval, Group)
             or interval.bracket not in "(["
@@ -163,7 +180,7 @@ def _tests(node: Node, scope: Scope) -> list[t.Test]:
 def assumptions(nodes: tuple[Node, ...], scope: Scope) -> tuple[t.Test, ...]:
     step = scope.step
     guesses = list(step.guesses)
-    tests = [test for node in nodes for test in _tests(node, replace(scope, use=node.span))]
+    tests = [test for node in nodes for test in _tests(node, scope.but(use=node.span))]
     step.guesses[:] = guesses
     given = step.context.mdp
     return (*(given.equations if given else ()), *tests)

@@ -86,6 +86,14 @@ def as_spread(node: Node) -> Spread | None:
     return None
 
 
+def history_end(node: Node) -> Node | None:
+    """Return the t of a history: `h_t` or `F_t`, which end with a state, or `τ_{:t}`, which ends with an action."""
+    if isinstance(node, Symbol) and node.name in ("h", "H", "\\mathcal{H}", "\\mathcal{F}") and not node.sup:
+        return node.sub if letters.is_index(node.sub) else None
+    spread = as_spread(node)
+    return spread.high if spread and spread.symbol.name == "τ" and plain(spread.low) in "·01" else None
+
+
 def spread_times(spread: Spread, scope: Scope) -> tuple[t.Sort, Term, Term]:
     sort = letters.sort_of(spread.symbol) or ("outcome" if spread.symbol.name in letters.REWARDS else None)
     if sort is None or spread.symbol.accent or spread.symbol.primes or spread.symbol.sup:
@@ -154,6 +162,14 @@ def event(node: Node, inner: Scope, outer: Scope) -> Term:
     """Read one event about the inner trajectory. A variable that is named alone has the value that it has outside."""
     if plain(node) == "τ":
         return trajectories.whole(inner, outer, node)
+    if end := history_end(node):
+        outer.guess(f"`{plain(node)}` was read as the trajectory up to that time", node)
+        first, last = number(trajectories.origin(outer)), integer(end, outer)
+        last_action = last if is_named(node, "τ") else shift(last, -1)
+        return mul(
+            trajectories.matching("state", first, last, inner, outer),
+            trajectories.matching("action", first, last_action, inner, outer),
+        )
     sides = node.operands if isinstance(node, Joined) and node.signs == ("=",) else (node, node)
     if (
         (spread := as_spread(sides[0]))
@@ -177,7 +193,7 @@ def event(node: Node, inner: Scope, outer: Scope) -> Term:
                 and letters.time_of(value)
             )
             return equal(
-                t.Slot(inner.track, *slot), element(value, sort, replace(inner, timed=()) if random or own else outer)
+                t.Slot(inner.track, *slot), element(value, sort, inner.but(timed=()) if random or own else outer)
             )
     if isinstance(node, Joined) and node.kind == "set" and set(node.signs) == {"∩"}:
         return mul(*(event(item, inner, outer) for item in node.operands))

@@ -42,6 +42,7 @@ CONVENTIONS = {
         {
             "value": "the discounted value from the start distribution",
             "return": "the mean of R(τ)",
+            "first-state": "the discounted value of a given first state",
             "average": "the average reward in the stationary distribution",
         },
     ),
@@ -95,8 +96,9 @@ CONVENTIONS = {
     ),
     "norm": Convention("‖·‖", {"max": "the maximum norm", "2": "the Euclidean norm", "1": "the 1-norm"}),
     "gradient-policy": Convention(
-        "π", {"separate": "unrelated to π_θ", "same": "short for π_θ, in steps with a gradient"}
+        "π", {"separate": "unrelated to π_θ", "same": "short for π_θ, in notes on gradients"}
     ),
+    "sampling": Convention("E", {"target": "a bare E follows π", "behaviour": "a bare E follows the behaviour policy"}),
     "process": Convention(
         "P", {"markov": "a Markov process", "general": "transitions and policies may depend on the whole past"}, True
     ),

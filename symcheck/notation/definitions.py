@@ -102,7 +102,7 @@ def _body(
             names[plain(parameter)] = value
             if (time := letters.time_of(parameter)) and value.term.result in t.FINITE_SORTS:
                 timed.append(TimedBinder(value.term.result, None, integer(time, scope.binding(names)), value.term))
-    return replace(scope.binding(names), timed=scope.timed + tuple(timed)).read(definition.body)
+    return scope.binding(names).but(timed=scope.timed + tuple(timed)).read(definition.body)
 
 
 def _by_cases(
@@ -155,7 +155,7 @@ def _recursion(
     if any(term.result not in t.FINITE_SORTS for term in actual):
         raise Unreadable(f"the recursive `{plain(use.symbol)}` takes more than states and actions", use.symbol.span)
     formals = tuple(scope.fresh(f"·x{i}", term.result) for i, term in enumerate(actual))
-    inner = replace(scope.binding({}), expanding=scope.expanding | {use.name: (name, formals)})
+    inner = scope.binding({}).but(expanding=scope.expanding | {use.name: (name, formals)})
     places = iter(formals)
     arguments = [value and Quantity(next(places)) for value in values]
     result = _by_cases(
@@ -199,6 +199,13 @@ def _expand(
     cases: list[Definition], use: Use, values: list[Quantity | None], scope: Scope, rest: Callable[[], Quantity]
 ) -> Quantity:
     indices = [integer(node, scope) for node in use.integers]
+    if all(isinstance(index, t.Num) for index in indices) and indices:
+        # f_1 and f_2 may be defined one by one, and one in terms of the other.
+        for case in reversed([case for case in cases if is_base_case(case)]):
+            guards = _index_parameters(case, indices, scope)[1]
+            if all(isinstance(guard, t.Test) and guard.left is guard.right for guard in guards):
+                exact = replace(use, integers=[], labels=[*use.labels, *map(plain, use.integers)])
+                return _expand([replace(case, integers=())], exact, values, scope, rest)
     if use.name in scope.expanding:
         if (recursion := scope.expanding[use.name]) is None:
             raise _Recursive(use.name)
@@ -216,10 +223,10 @@ def _expand(
         raise Unreadable(f"definitions are nested more than {MAX_NESTING} deep", use.symbol.span)
     names = _policy_parameters(cases[-1], use, scope)
     default = next((x for x in names.values() if isinstance(x, Policy)), scope.policy)
-    scope = replace(scope.binding(names), use=scope.use or use.symbol.span, policy=default)
+    scope = scope.binding(names).but(use=scope.use or use.symbol.span, policy=default)
     try:
         try:
-            inner = replace(scope, expanding=scope.expanding | {use.name: None})
+            inner = scope.but(expanding=scope.expanding | {use.name: None})
             return _by_cases(cases, use, indices, lambda case: _body(case, use, indices, values, inner), rest, scope)
         except _Recursive as recursive:
             if recursive.name != use.name:
@@ -287,13 +294,7 @@ def apply(use: Use, found: tuple[Definition, ...], scope: Scope, rest: Callable[
     if cases and not cases[-1].arguments:
         _report(cases[-1], use, scope)
         whole = _expand(cases, use, [], scope, rest)
-        if not whole.axes:
-            return (
-                None
-                if any(not is_element(node, scope) for node in use.inputs)
-                else _with_implied(whole, use, cases, scope, rest)
-            )
-        return indexed(whole, use, scope)
+        return indexed(whole, use, scope) if whole.axes or not use.inputs else None
     if cases and not use.inputs and (axes := _axes(cases[-1])):
         _report(cases[-1], use, scope)
         formals = [scope.fresh(f"·y{i}", axis.sort) for i, axis in enumerate(axes)]
@@ -309,16 +310,6 @@ def apply(use: Use, found: tuple[Definition, ...], scope: Scope, rest: Callable[
         )
         return transposed(whole) if whole.square and scope.step.choose("matrices") == "columns" else whole
     return None
-
-
-def _with_implied(
-    whole: Quantity, use: Use, cases: list[Definition], scope: Scope, rest: Callable[[], Quantity]
-) -> Quantity | None:
-    """Read `v(x)` after `v := f(s)`: the left side left out the state, or the state and action, that the right has."""
-    implied = [Symbol("s"), Symbol("a")][: len(use.inputs)]
-    if len(implied) < len(use.inputs) or not all(case.body and letters.mentions(case.body, "s") for case in cases):
-        return None
-    return apply(use, tuple(replace(case, arguments=tuple(implied)) for case in cases), scope, rest)
 
 
 def indexed(whole: Quantity, use: Use, scope: Scope) -> Quantity:

@@ -1,12 +1,14 @@
 """Expectations: over a few variables with their distributions, or over a whole trajectory."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fractions import Fraction
 
 from symcheck.kernel import terms as t
 from symcheck.kernel.build import at, equal, mul, number, shift, total
 from symcheck.kernel.terms import ACTION, NEXT, OUTCOME, STATE, TIME, Term
 from symcheck.notation import letters, mdp, policies, quantities, trajectories
-from symcheck.notation.binding import bound_by, free_symbols, variables_of
+from symcheck.notation.binding import bound_within, free_symbols, variables_of
 from symcheck.notation.conditions import Law, as_spread, event, slot_of
 from symcheck.notation.extent import free_elsewhere, is_bound
 from symcheck.notation.functions import as_distribution
@@ -163,7 +165,8 @@ def _weight(draw: Draw, body: Node, law: Law, scope: Scope) -> Term:
         or (letters.time_of(first) and not isinstance(letters.time_of(first), Number))
         or source
     )
-    if dynamics and follows and set(sorts) <= {"state", "outcome"} and len(set(sorts)) == len(sorts):
+    generic = plain(first) in ("x", "y", "z") and not _pairs([body, *scope.step.sides])
+    if dynamics and follows and not generic and set(sorts) <= {"state", "outcome"} and len(set(sorts)) == len(sorts):
         accent = head.accent if isinstance(head, Symbol) else ""
         scope.step.note(("habit", f"kernel {accent}"))
         state, action = _source(nodes[sorts.index("state") if "state" in sorts else 0], body, scope)
@@ -178,7 +181,7 @@ def _weight(draw: Draw, body: Node, law: Law, scope: Scope) -> Term:
             return at(law.start or trajectories.start(None, scope), {STATE: values[0]})
         scope.guess(f"the distribution of `{plain(first)}` is not given, and was read as the visitation", first)
         source = Symbol("d", sup=source, span=first.span)
-        scope = replace(scope, policy=law.policy or scope.policy)
+        scope = scope.but(policy=law.policy or scope.policy)
     if sorts == ["state", "action"]:
         scope.step.note(("draws pairs", plain(factors(source)[0])))
     if is_start(source) and letters.time_of(first):
@@ -225,7 +228,8 @@ def _check_move(variable: Node, source: Node) -> None:
 
 def _take_draws(parts: _Parts, scope: Scope) -> None:
     for nodes, source in parts.draws:
-        if source is None or parts.law.take(source, scope):
+        whole = source is not None and (plain(nodes[-1]) == "τ" or len(factors(source)) == 1 or "τ" in source.names)
+        if source is None or (whole and parts.law.take(source, scope)):
             continue
         head, *rest = factors(source)
         subject = nodes[-1].symbol if isinstance(nodes[-1], Spread) else nodes[-1]
@@ -248,48 +252,48 @@ def _take_draws(parts: _Parts, scope: Scope) -> None:
     parts.given += [node for node in parts.law.events if node not in parts.given]
 
 
+def _fixed_slots(nodes: Iterable[Node], body: Node, scope: Scope) -> list[tuple[t.Sort, Term]]:
+    """Return the states and actions among the nodes whose times the body does not run over."""
+    running = bound_within(body)
+    timed = [
+        x
+        for x in nodes
+        if letters.sort_of(x) and (time := letters.time_of(x)) and running.isdisjoint(descendants(time))
+    ]
+    return [slot for node in sorted(timed, key=plain) if (slot := slot_of(node, scope))]
+
+
+def _precedes(slot: tuple[t.Sort, Term], other: tuple[t.Sort, Term]) -> bool:
+    lead = gap(slot[1], other[1])
+    if lead is None:
+        return not slot[1].free and any("#" in var.name for var in other[1].free)
+    return lead < 0 or (lead == 0 and (slot[0], other[0]) == ("state", "action"))
+
+
 def _implied_conditions(parts: _Parts, body: Node, inner: Scope, outer: Scope) -> list[Term]:
     """What is not averaged over keeps its value: the variables of enclosing sums, and those that a list leaves out."""
     listed = [node for node in parts.variables if plain(node) != "τ"]
-    bound_inside = {index for part in descendants(body) for index in bound_by(part)}
-    generic = [
-        letters.sort_of(x)
-        for x in listed
-        if not (time := letters.time_of(x)) or bound_inside & set(letters.symbols_in(time))
+    spreads = [spread for node in listed if (spread := as_spread(node))]
+    # A lone `a_t ~ π` whose t appears nowhere else stands for all times.
+    used = [
+        node
+        for node in listed
+        if len(listed) > 1
+        or letters.symbols_in(letters.time_of(node) or node)[:1] in ([], *([x] for x in free_symbols(body)))
     ]
-    fixed = [
-        slot
-        for x in listed
-        if (time := letters.time_of(x))
-        and not bound_inside & set(letters.symbols_in(time))
-        and (slot := slot_of(x, outer))
-    ]
-    fixed += [
-        (sort, integer(spread.low, outer))
-        for x in listed
-        if (spread := as_spread(x)) and (sort := letters.sort_of(spread.symbol))
+    averaged = _fixed_slots(used, body, outer)
+    averaged += [
+        (sort, integer(x.low, outer))
+        for x in spreads
+        if (sort := letters.sort_of(x.symbol)) and not letters.is_hole(x.low)
     ]
     kept = [(binder.sort, binder.time) for binder in outer.timed if binder.time is not None and binder.last is None]
-    if listed and (generic or fixed):
-        spelled = [
-            slot
-            for x in free_symbols(body)
-            if isinstance(x, Symbol)
-            and letters.sort_of(x)
-            and not x.sup
-            and (time := letters.time_of(x))
-            and not bound_inside & set(letters.symbols_in(time))
-            and (slot := slot_of(x, outer))
-        ]
-        for sort, time in [*outer.step.facts("outer slots"), *sorted(spelled, key=repr)]:
-            leads = [(gap(time, other), sort == "state" and other_sort == "action") for other_sort, other in fixed]
-            earlier = all(lead is not None and (lead < 0 or (lead == 0 and first)) for lead, first in leads)
-            if earlier and sort != "outcome" and (fixed or (sort, time) in outer.step.facts("outer slots")):
-                kept.append((sort, time))
+    if any(letters.sort_of(node) for node in listed) or averaged:
+        spelled = _fixed_slots([x for x in free_symbols(body) if isinstance(x, Symbol) and not x.sup], body, outer)
+        candidates = [*outer.step.facts("outer slots"), *(spelled if averaged else ())]
+        kept += [slot for slot in candidates if slot[0] != "outcome" and all(_precedes(slot, x) for x in averaged)]
     return [
-        equal(t.Slot(inner.track, sort, time), at_time(sort, time, outer))
-        for sort, time in dict.fromkeys(kept)
-        if (sort, time) not in fixed
+        equal(t.Slot(inner.track, *slot), at_time(*slot, outer)) for slot in dict.fromkeys(kept) if slot not in averaged
     ]
 
 
@@ -321,15 +325,19 @@ def _over_process(operator: Symbol, parts: _Parts, body: Node, scope: Scope) -> 
     if law.policy is None and scope.policy is None and sets_action and not scope.step.facts("policies"):
         starred = any(is_named(x, "*") for side in scope.step.sides for x in descendants(side))
         law.policy = policies.optimal(scope) if starred else None
+    behaviours = [name for name in scope.step.facts("policies") if name in ("b", "β", "μ")]
+    if law.policy is None and scope.policy is None and behaviours and scope.step.choose("sampling") == "behaviour":
+        law.policy = policies.policy(Symbol(behaviours[0]), scope)
     process = law.process(scope, operator)
     inner = trajectories.inside(scope, process, law.policy or scope.policy)
     listed = {(letters.sort_of(x), letters.time_of(x)) for x in parts.variables}
     timed = tuple(binder for binder in inner.timed if parts.given and (binder.sort, binder.spelling) not in listed)
-    inner = replace(inner, timed=timed, indices=(*scope.indices, Symbol("τ")))
+    inner = inner.but(timed=timed, indices=(*scope.indices, Symbol("τ")))
     conditions = [] if parts.given else _implied_conditions(parts, body, inner, scope)
     for node in parts.given:
         if isinstance(node, Symbol) and is_element(node, scope) and not letters.time_of(node):
             value = element(node, None, scope)
+            scope.guess(f"the condition `{plain(node)}` has no time", node)
             conditions.append(
                 equal(t.Slot(inner.track, value.result, shift(_anchor(parts, body, scope), node.primes)), value)
             )
@@ -344,7 +352,7 @@ def _over_process(operator: Symbol, parts: _Parts, body: Node, scope: Scope) -> 
 
 
 def _is_local(parts: _Parts, body: Node, scope: Scope) -> bool:
-    bound_inside = {index for part in descendants(body) for index in bound_by(part)}
+    bound_inside = bound_within(body)
     for nodes, source in parts.draws:
         for node in nodes:
             time = letters.time_of(node)
@@ -367,6 +375,21 @@ def _conditions_are_redundant(parts: _Parts, scope: Scope) -> bool:
 
 def expectation(operator: Symbol, body: Node, conditions: list[Node], scope: Scope) -> Quantity:
     parts = _sort_out(operator, conditions, scope)
+    timed = any(letters.time_of(x) or x.name in ("τ", "G") for x in letters.symbols_in(body))
+    if timed and [source for _, source in parts.draws] in ([None], [None] * 2) and not parts.given:
+        starts = [
+            x for x in parts.variables if letters.sort_of(x) and not letters.time_of(x) and x not in free_symbols(body)
+        ]
+        if starts == parts.variables or all(
+            letters.sort_of(x) and not letters.time_of(x) and free_elsewhere(x, scope) for x in parts.variables
+        ):
+            # In `E_s^π`, s is where the trajectory starts.
+            first = Number(Fraction(trajectories.origin(scope)))
+            given = [
+                Joined("relation", ("=",), (Symbol(str(letters.sort_of(x))[0].upper(), sub=first), x))
+                for x in parts.variables
+            ]
+            return _over_process(operator, _Parts(parts.law, [], list(given)), body, scope)
     untimed = [
         node
         for node in parts.variables
@@ -378,7 +401,7 @@ def expectation(operator: Symbol, body: Node, conditions: list[Node], scope: Sco
             for x in parts.given
             for y in parts.variables
         )
-        quantity = _local(parts, body, replace(scope, policy=parts.law.policy or scope.policy))
+        quantity = _local(parts, body, scope.but(policy=parts.law.policy or scope.policy))
         spelled = all(
             node in free_symbols(body) and not isinstance(letters.time_of(node), Number) for node in parts.variables
         )
@@ -401,7 +424,6 @@ def expectation(operator: Symbol, body: Node, conditions: list[Node], scope: Sco
             unconditional = Product((operator, Group("[", body)))
             return _over_process(operator, _Parts(parts.law, [], parts.given), unconditional, scope)
         raise Unreadable("this mix of variables with and without times is out of scope", operator.span)
-    timed = any(letters.time_of(x) or x.name in ("τ", "G") for x in letters.symbols_in(body))
     if not parts.given and not timed and len(parts.variables) <= 1 and (loose := _loose_variables(body, parts, scope)):
         # `E_π[f(s, a)]`: the state comes from the policy's visitation, the action from the policy.
         _take_draws(parts, scope)
@@ -419,6 +441,6 @@ def expectation(operator: Symbol, body: Node, conditions: list[Node], scope: Sco
         return _local(
             _Parts(parts.law, [([node], None) for node in drawn]),
             body,
-            replace(scope, policy=parts.law.policy or scope.policy),
+            scope.but(policy=parts.law.policy or scope.policy),
         )
     return _over_process(operator, parts, body, scope)

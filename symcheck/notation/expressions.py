@@ -15,8 +15,9 @@ from symcheck.notation.extent import Tail, body_of, is_bound
 from symcheck.notation.quantities import Quantity, entries, number
 from symcheck.notation.scope import Scope
 from symcheck.notation.sums import big_operator
-from symcheck.notation.uses import is_argument_list, use_of
+from symcheck.notation.uses import is_argument_list, is_policy, use_of
 from symcheck.notation.variables import element, is_element, theta
+from symcheck.syntax.linear import gap
 from symcheck.syntax.printing import plain
 from symcheck.syntax.spellings import BIG_OPERATORS
 from symcheck.syntax.tree import (
@@ -31,8 +32,10 @@ from symcheck.syntax.tree import (
     Sum,
     Symbol,
     Unreadable,
+    descendants,
     factors,
     is_named,
+    mapped,
     operands,
     product_of,
 )
@@ -72,6 +75,10 @@ def _evaluated_at(bar: Symbol, scope: Scope) -> Scope:
     return scope.binding({plain(name): replace(theta(value, scope), moves_with=theta(name, scope).moves_with)})
 
 
+def _is_whole(node: Node) -> bool:
+    return isinstance(node, Number) and node.value.denominator == 1
+
+
 def _product(nodes: Factors, tail: Tail, scope: Scope) -> Quantity:
     if len(nodes) > 1 and isinstance(bar := nodes[-1], Symbol) and bar.name == "\\at":
         return _product(nodes[:-1], [], _evaluated_at(bar, scope))
@@ -85,15 +92,19 @@ def _product(nodes: Factors, tail: Tail, scope: Scope) -> Quantity:
         if sign and len(nodes) == 1:
             raise Unreadable("a factor is missing at the end", nodes[0].span)
         nodes = nodes[bool(sign) :]
+        if (
+            result
+            and result.columns
+            and len(nodes) > 1
+            and is_named(nodes[0], *"VvQqdfuμ")
+            and is_argument_list(nodes[1], scope)
+        ):
+            # In `P V(s)` the arguments belong to the product.
+            result, nodes = _indexed(quantities.times(result, _vector(nodes[0], scope)), nodes[1], scope), nodes[2:]
+            continue
         quantity, used = _factor(nodes, tail, scope)
         first, nodes = nodes[0], nodes[used:]
-        if (
-            isinstance(first, Number)
-            and nodes
-            and isinstance(half := nodes[0], Quotient)
-            and isinstance(half.top, Number)
-            and isinstance(half.bottom, Number)
-        ):
+        if nodes and isinstance(half := nodes[0], Quotient) and all(map(_is_whole, (first, half.top, half.bottom))):
             scope.guess("a number next to a fraction was read as a product, not as a mixed number", half)
         if sign == "/" and result:
             if nodes and not is_named(nodes[0], "·", "*", "/", *letters.BINDERS):
@@ -107,16 +118,29 @@ def _product(nodes: Factors, tail: Tail, scope: Scope) -> Quantity:
     return result
 
 
+def _indexed(whole: Quantity, call: Node, scope: Scope) -> Quantity:
+    assert isinstance(call, Group)
+    use = use_of(Symbol("·"), call, scope)
+    if [letters.sort_of(node) for node in use.arguments] == ["state", "action"]:
+        scope.step.note("pairs")
+    if call.sub or use.policies:
+        raise Unreadable(f"`{plain(call)}` does not pick an entry of {whole.kind}", call.span)
+    return raised(definitions.indexed(whole, use, scope), call.sup, scope)
+
+
 def _factor(nodes: Factors, tail: Tail, scope: Scope) -> Step:
     if not nodes:
         raise Unreadable("an operator has nothing to act on")
     try:
         quantity, used = _bare_factor(nodes, tail, scope)
         call = nodes[used] if used < len(nodes) else None
-        if quantity.axes and isinstance(call, Group) and is_argument_list(call, scope) and not call.sub:
-            use = use_of(Symbol("·"), replace(call, sup=None), scope)
-            if use.inputs and not use.policies:
-                return raised(definitions.indexed(quantity, use, scope), call.sup, scope), used + 1
+        if (
+            quantity.axes
+            and isinstance(call, Group)
+            and is_argument_list(call, scope)
+            and not is_policy(call.body, scope)
+        ):
+            return _indexed(quantity, call, scope), used + 1
         return quantity, used
     except Unreadable as error:
         if error.span == NOWHERE:
@@ -128,7 +152,7 @@ def _bare_factor(nodes: Factors, tail: Tail, scope: Scope) -> Step:
     head, rest = nodes[0], nodes[1:]
     if bellman.is_operator(head, rest, scope):
         for node in factors(rest[0].body) if isinstance(rest[0], Group) else rest[:1]:
-            if isinstance(node, Symbol) and node.name in "ufwU":
+            if isinstance(node, Symbol) and node.name in "ufgwU":
                 scope.step.note(("vector", plain(node)))
         scope.step.note("vectors", "V")
         operand, used = (
@@ -170,9 +194,26 @@ def _big(operator: Symbol, rest: Factors, tail: Tail, scope: Scope) -> Step:
         terms = tuple(entries(quantities.aligned(shape, part)[1]) for part in parts)
         return raised(shape.holding(t.Fn(operator.name[1:], terms)), first.sup, scope), 2
     if operator.name == "\\lim":
-        raise Unreadable("limits are out of scope", operator.span)
+        return _limit(operator, rest, tail, scope)
     body, used = body_of(operator, rest, tail, scope)
     return big_operator(operator, body, scope), used + 1
+
+
+def _limit(operator: Symbol, rest: Factors, tail: Tail, scope: Scope) -> Step:
+    """Read a limit whose variable is only the upper end of sums, as those sums without an end."""
+    arrow = operator.sub
+    if not isinstance(arrow, Joined) or arrow.signs != ("->",) or not is_named(arrow.operands[1], "∞"):
+        raise Unreadable("only limits of partial sums are in scope", operator.span)
+
+    def endless(node: Node) -> Node:
+        if isinstance(node, Symbol) and node.name == "\\sum" and gap(node.sup, arrow.operands[0]) is not None:
+            return replace(node, sup=Symbol("∞"))
+        return mapped(node, endless)
+
+    body, used = body_of(operator, rest, tail, scope)
+    if arrow.operands[0] in descendants(body := endless(body)):
+        raise Unreadable("only limits of partial sums are in scope", operator.span)
+    return scope.read(body), used + 1
 
 
 def _mean(operator: Symbol, rest: Factors, tail: Tail, scope: Scope) -> Step:
@@ -209,7 +250,13 @@ def _mean(operator: Symbol, rest: Factors, tail: Tail, scope: Scope) -> Step:
 
 def _function(operator: Symbol, rest: Factors, tail: Tail, scope: Scope) -> Step:
     power = operator.sup
-    if rest and isinstance(group := rest[0], Group) and group.bracket in "([{" and group.sup:
+    if (
+        rest
+        and isinstance(group := rest[0], Group)
+        and group.sup
+        and group.bracket in "([{"
+        and group.span.start != group.body.span.start
+    ):
         scope.guess(f"the power was read as one of the whole `{operator.name}`", group)
         rest, power = (replace(group, sup=None), *rest[1:]), power or group.sup
     quantity, used = _factor(rest, tail, scope)
@@ -249,8 +296,9 @@ def _gradient(operator: Symbol, rest: Factors, tail: Tail, scope: Scope) -> Step
         raise Unreadable("only gradients with respect to parameters, such as θ, are in scope", operator.span)
     moves_with = theta(variable, scope).moves_with
     scope.step.note("gradients", moves_with)
+    scope.step.note(("habit", "gradients"))
     scope.step.note(("theta", variable.name))
-    quantity, used = _factor(rest, tail, replace(scope, varying=moves_with))
+    quantity, used = _factor(rest, tail, scope.but(varying=moves_with))
     term = t.Gradient(entries(quantity))
     moves = any(isinstance(part, t.Varying) for part in t.walk(term))
     if (
@@ -291,7 +339,7 @@ def _norm(node: Group, scope: Scope) -> Quantity:
         reading = scope.step.choose("norm") if quantity.axes else "max"
         return Quantity(quantities.norm(quantity, None if reading == "max" else build.number(int(reading))))
     if not isinstance(order, Number) and not is_named(order, "∞"):
-        weights = replace(scope, drawing=order).read(order)
+        weights = scope.but(drawing=order).read(order)
         if not weights.distribution or weights.axes != quantity.axes:
             raise Unreadable(f"the norm of order `{plain(order)}` is out of scope", order.span)
         squares = build.total(weights.axes, weights.term, entries(quantity), quantity.term)

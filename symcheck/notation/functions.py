@@ -1,15 +1,15 @@
 """Named functions: entropy, divergences, indicators and the like."""
 
-from dataclasses import replace
-
 from symcheck.kernel import terms as t
 from symcheck.kernel.build import ONE, divide, negate, number, subtract, total
 from symcheck.kernel.terms import ACTION, STATE, Term
-from symcheck.notation import letters, quantities
+from symcheck.notation import letters, policies, quantities
 from symcheck.notation.conditions import comparison
+from symcheck.notation.definitions import indexed
 from symcheck.notation.quantities import Quantity, entries
 from symcheck.notation.scope import Scope
 from symcheck.notation.uses import Use
+from symcheck.notation.variables import is_element, theta
 from symcheck.syntax.printing import plain
 from symcheck.syntax.tree import Group, Joined, Node, Symbol, Unreadable, factors, operands
 
@@ -17,17 +17,43 @@ from symcheck.syntax.tree import Group, Joined, Node, Symbol, Unreadable, factor
 def as_distribution(node: Node, scope: Scope) -> Quantity:
     if letters.is_theta(node):
         node = Symbol("π", sub=node, span=node.span)
-    head = factors(node)[0]
+    return scope.but(drawing=factors(node)[0]).read(node)
+
+
+def any_distribution(use: Use, scope: Scope) -> Quantity | None:
+    """Read p(x), q(x) or p_θ(x) as an arbitrary distribution over a finite set."""
+    symbol, inputs = use.symbol, use.inputs
     if (
-        isinstance(head, Symbol)
-        and head is node
-        and head.name in "pq"
-        and plain(head) not in scope.names
-        and not head.sup
+        use.given
+        or use.elements
+        or len(inputs) > 1
+        or use.integers
+        or use.starts
+        or use.starred
+        or not all(map(letters.is_theta, use.policies))
     ):
-        scope.gloss(head, "any distribution", "default")
-        return Quantity(t.Param(plain(head), "other", "distribution", (STATE,)), (STATE,), distribution=True)
-    return replace(scope, drawing=head).read(node)
+        return None
+    if inputs and not (letters.is_hole(inputs[0]) or (is_element(inputs[0], scope) and not letters.time_of(inputs[0]))):
+        return None
+    if not inputs and (scope.drawing is not symbol):
+        return None
+    axis = ACTION if inputs and letters.sort_of(inputs[0]) == "action" else STATE
+    values = [theta(node, scope) for node in use.policies if isinstance(node, Symbol)]
+    name = policies.name_of(use) + "".join(f"_{value.name}" for value in values)
+    law: Term = t.Param(name, "other", "distribution", (*(x for value in values for x in value.integers), axis))
+    if (
+        isinstance(law, t.Param)
+        and scope.varying
+        and (any(x.moves_with == scope.varying for x in values) or scope.step.facts("bare gradient"))
+    ):
+        law = policies.moving(law, axis, scope)
+    if inputs and plain(inputs[0]).rstrip("'") in "sa":
+        scope.guess(
+            f"`{plain(symbol)}` was read as any distribution",
+            symbol,
+            f"define {plain(symbol)}{plain(use.call or symbol)} := ...",
+        )
+    return indexed(Quantity(law, (axis,), distribution=True), use, scope)
 
 
 def _compared(use: Use, count: int, scope: Scope) -> tuple[list[Term], t.Var, tuple[t.Var, ...]] | None:

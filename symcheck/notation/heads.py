@@ -1,10 +1,10 @@
 """The left side of a definition: a symbol with its parameters."""
 
-from dataclasses import replace
 from functools import cache
 
 from symcheck.documents import tokenize
 from symcheck.notation import letters
+from symcheck.notation.binding import free_symbols
 from symcheck.notation.context import Definition, Name
 from symcheck.notation.scope import Scope
 from symcheck.notation.symbols import PRELUDE
@@ -26,7 +26,7 @@ OPERATOR_LETTERS = BELLMAN_LETTERS | {
     "\\mathcal{H}",
     "\\mathcal{M}",
 }
-VECTOR_LETTERS = frozenset("VvQquUfJwW")
+VECTOR_LETTERS = frozenset("VvQquUfgJwW")
 
 
 def _parts(node: Node) -> tuple[Symbol, Symbol | None, Group | None] | None:
@@ -68,6 +68,11 @@ def head_of(left: Node, body: Node | None, line: int, scope: Scope) -> tuple[Sym
     ):
         return None
     use = use_of(symbol, call, scope)
+    if symbol.name in ("H", "\\mathcal{H}") and call and letters.mentions(call, *"Ppqπ"):
+        return None
+    if body is not None and not use.inputs and call is None and operand is None and symbol.name in "VvQq":
+        # `v_k := E[... | S_t = s]` leaves out the argument that its right side has.
+        use.arguments = [x for x in (Symbol("s"), Symbol("a"))[: 1 + (symbol.name in "Qq")] if x in free_symbols(body)]
     if len(set(use.inputs)) < len(use.inputs) or not all(
         isinstance(node, Symbol) and not letters.is_hole(node) for node in use.inputs
     ):
@@ -96,7 +101,7 @@ def _prelude_trees() -> list[tuple[Node, Node, str]]:
 def prelude(symbol: Symbol, name: Name, scope: Scope) -> tuple[Definition, str] | None:
     """Return the default definition of a symbol, with its meaning in words."""
     for left, body, meaning in _prelude_trees() if symbol.name in "δρG" else ():
-        found = head_of(left, body, 0, replace(scope, names={}))
+        found = head_of(left, body, 0, scope.but(names={}))
         if found and found[1] == name and bool(found[0].sup) == bool(symbol.sup):
             return found[2], meaning
     return None

@@ -89,7 +89,7 @@ def set_sort(node: Node) -> Sort | None:
 
 
 def mentions(node: Node, *names: str) -> bool:
-    return any(is_named(part, *names) for part in descendants(node))
+    return not node.names.isdisjoint(names)
 
 
 def is_assignment(node: Node) -> bool:

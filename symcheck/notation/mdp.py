@@ -144,6 +144,10 @@ def visitation(reading: str, policy: Term, start: Term, where: World) -> Term:
     return mul(subtract(ONE, GAMMA), counts) if reading == "normalized" else counts
 
 
+def average_reward(policy: Term, where: World, scope: Scope) -> Term:
+    return total((STATE, ACTION), visitation("stationary", policy, ONE, where), policy, mean_reward(where, scope))
+
+
 def finite_value(policy: Term | None, where: World, stage: Term, last: Term, discount: Term, scope: Scope) -> Term:
     """Return the value of the stages from `stage` to `last`, under a policy or else the best one."""
     name = t.Var("·V", "function")

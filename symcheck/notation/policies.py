@@ -3,14 +3,13 @@
 from dataclasses import replace
 
 from symcheck.kernel.build import at, equal, mul, subtract, total
-from symcheck.kernel.terms import ACTION, COMPONENT, STATE, TIME, Param, Term, Varying
+from symcheck.kernel.terms import ACTION, COMPONENT, STATE, TIME, Param, Term, Var, Varying
 from symcheck.notation import definitions, letters, mdp
 from symcheck.notation.scope import Policy, Scope, Theta
 from symcheck.notation.uses import Use, use_of
 from symcheck.notation.variables import integer, theta
 from symcheck.syntax.printing import plain, stem
 from symcheck.syntax.tree import Node, Product, Symbol, Unreadable
-
 
 
 def direction(param: Param, scope: Scope) -> Param:
@@ -23,8 +22,12 @@ def law(policy: Policy, scope: Scope) -> Term:
     """Return π(ACTION | STATE). Under a gradient it moves in a generic direction that keeps it a distribution."""
     if scope.varying is None or policy.theta != scope.varying or not isinstance(policy.law, Param):
         return policy.law
-    free = direction(policy.law, scope)
-    return Varying(policy.law, mul(policy.law, subtract(free, total(ACTION, policy.law, free))))
+    return moving(policy.law, ACTION, scope)
+
+
+def moving(distribution: Param, over: Var, scope: Scope) -> Term:
+    free = direction(distribution, scope)
+    return Varying(distribution, mul(distribution, subtract(free, total(over, distribution, free))))
 
 
 def _free(name: str, integers: tuple[Term, ...], moves_with: str | None, scope: Scope) -> Policy:
@@ -69,11 +72,13 @@ def of_use(use: Use, scope: Scope) -> Policy:
     if use.policies:
         assert isinstance(use.policies[0], Symbol)
         return _parametrised(name, theta(use.policies[0], scope), integers, scope)
-    if name == "π" and not integers and (gradients := scope.step.facts("gradients")):
-        if gradients[0] not in scope.step.facts("thetas"):
+    if name == "π" and not integers:
+        gradients, thetas = scope.step.facts("gradients"), scope.step.facts("thetas")
+        if gradients and gradients[0] not in thetas:
             return _free(name, (), gradients[0], scope)
-        if scope.step.choose("gradient-policy") == "same":
-            return _parametrised(name, theta(Symbol(gradients[0]), scope), (), scope)
+        about_gradients = gradients or (thetas == ("θ",) and scope.step.habit("gradients"))
+        if about_gradients and scope.step.choose("gradient-policy") == "same":
+            return _parametrised(name, theta(Symbol((gradients or thetas)[0]), scope), (), scope)
     return _free(name, integers, None, scope)
 
 

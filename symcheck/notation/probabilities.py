@@ -6,7 +6,7 @@ from symcheck.kernel import terms as t
 from symcheck.kernel.build import ONE, ZERO, at, equal, mul, total
 from symcheck.kernel.terms import ACTION, NEXT, OUTCOME, STATE, TIME, Term
 from symcheck.notation import events, letters, mdp, policies, quantities, trajectories
-from symcheck.notation.conditions import Law, as_spread, event, slot_of
+from symcheck.notation.conditions import Law, as_spread, event, history_end, slot_of
 from symcheck.notation.quantities import NEXT_ACTION, Quantity
 from symcheck.notation.scope import Policy, Scope
 from symcheck.notation.uses import Use, is_start
@@ -22,7 +22,7 @@ def _is_general(scope: Scope) -> bool:
 def _about_trajectory(node: Node) -> bool:
     """Whether an item is a trajectory's variable, a run of them, or an equation that gives one a value."""
     sides = node.operands if isinstance(node, Joined) else (node,)
-    return any(letters.time_of(side) or as_spread(side) or plain(side) == "τ" for side in sides)
+    return any(letters.time_of(side) or as_spread(side) or history_end(side) or plain(side) == "τ" for side in sides)
 
 
 def of_process(use: Use, law: Law, scope: Scope) -> Quantity:
@@ -135,9 +135,14 @@ def _policy_matrix(use: Use, scope: Scope) -> Quantity:
 def _whole(use: Use, scope: Scope) -> Quantity:
     """Read a kernel with no arguments as a matrix."""
     scope.step.note("vectors", "P")
-    if not use.policies and not use.starred and (scope.step.facts("pairs") or scope.drawing):
-        scope.step.note(("habit", f"kernel {use.symbol.accent}"))
-        return Quantity(mdp.kernel(use.symbol.accent, scope), (STATE, ACTION), (NEXT,))
+    if use.integers or (not use.policies and not use.starred and scope.step.facts("pairs")):
+        whole = _kernel(
+            use,
+            [Symbol("s", primes=1)],
+            [Symbol("s"), Symbol("a")],
+            scope.binding({"s": Quantity(STATE), "a": Quantity(ACTION), "s'": Quantity(NEXT)}),
+        )
+        return Quantity(whole.term, (STATE, ACTION), (NEXT,))
     matrix, reading = _policy_matrix(use, scope), scope.step.choose("matrices")
     if reading == "pairs":
         chosen = policies.optimal(scope) if use.starred else policies.of_symbol(use, scope)
@@ -164,13 +169,8 @@ def transition(use: Use, scope: Scope) -> Quantity | None:
     if is_start(symbol) and len(arguments) <= 1 and not given:
         return None
     if not use.inputs:
-        return (
-            _whole(use, scope)
-            if symbol.name in ("P", "\\mathcal{P}", "\\mathbb{P}", "p")
-            and not use.integers
-            and (symbol.name != "p" or scope.drawing)
-            else None
-        )
+        is_matrix = symbol.name in ("P", "\\mathcal{P}", "\\mathbb{P}") and (not use.integers or not use.policies)
+        return _whole(use, scope) if is_matrix else None
     if arguments and events.are_events(arguments + given, scope) and not use.elements and use.only():
         return Quantity(events.probability(arguments, given, scope))
     if arguments and isinstance(arrow := arguments[0], Joined) and arrow.signs == ("->",) and len(use.inputs) == 2:
@@ -216,7 +216,7 @@ def acting(chosen: Policy, use: Use, scope: Scope) -> Quantity:
     if len(inputs) == 2 and not use.given and letters.is_index(inputs[1], letters.INTEGERS | {"τ"}):
         scope.step.note(("staged", chosen.name))
         inputs, stage = inputs[:1], integer(inputs[1], scope)
-    history = len(inputs) > 2 or any(map(as_spread, inputs))
+    history = len(inputs) > 2 or any(as_spread(node) or history_end(node) for node in inputs)
     if (
         inputs
         and all(map(_about_trajectory, inputs))

@@ -1,5 +1,6 @@
 """Sums, integrals, products and extremes."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -7,11 +8,11 @@ from symcheck.kernel import terms as t
 from symcheck.kernel.build import ONE, ZERO, divide, equal, mul, number, shift
 from symcheck.kernel.terms import ACTION, STATE, Term
 from symcheck.notation import letters, policies, quantities, trajectories
-from symcheck.notation.binding import bound_by, free_symbols, variables_of
+from symcheck.notation.binding import bound_by, bound_within, free_symbols, variables_of
 from symcheck.notation.conditions import as_spread, comparison, slot_of, spread_times
 from symcheck.notation.quantities import Quantity
 from symcheck.notation.scope import Policy, Scope, TimedBinder
-from symcheck.notation.variables import free_integer, integer
+from symcheck.notation.variables import free_integer, integer, is_infinite
 from symcheck.syntax.printing import plain
 from symcheck.syntax.tree import (
     Group,
@@ -20,7 +21,6 @@ from symcheck.syntax.tree import (
     Spread,
     Symbol,
     Unreadable,
-    descendants,
     factors,
     is_named,
     operands,
@@ -52,20 +52,18 @@ def bind_variable(node: Node, sort: t.Sort | None, body: Node, scope: Scope) -> 
         scope.step.note("outcomes")
         scope.step.note(("habit", "random rewards"))
     var = scope.fresh(name, sort)
-    inner = replace(scope, indices=(*scope.indices, node))
+    inner = scope.but(indices=(*scope.indices, node))
     if time is None:
         return var, inner.binding({name: Quantity(var)})
     # In `\sum_{s_t} \sum_t ...` the time is bound further in, so the sum binds only what it spells.
-    bound_inside = {index for part in descendants(body) for index in bound_by(part)}
+    bound_inside = bound_within(body)
     slot = None if bound_inside & set(letters.symbols_in(time)) else slot_of(node, scope)
     names = {name: Quantity(var)} if sort == "outcome" else {}
-    return var, replace(
-        inner.binding(dict(names)), timed=(*scope.timed, TimedBinder(sort, time, slot and slot[1], var))
-    )
+    return var, inner.binding(dict(names)).but(timed=(*scope.timed, TimedBinder(sort, time, slot and slot[1], var)))
 
 
 def _upper(node: Node, scope: Scope) -> Term | None:
-    if not is_named(node, "∞") and plain(node) != "+∞":
+    if not is_infinite(node, scope):
         return integer(node, scope)
     scope.step.note("endless")
     return trajectories.horizon(scope) if trajectories.is_truncated(scope) else None
@@ -103,7 +101,7 @@ def _limits(item: Node, top: Node | None, scope: Scope) -> tuple[Node, Term, Ter
 
 def _unstated_limits(node: Node, top: Node | None, body: Node, scope: Scope) -> tuple[Term, Term | None]:
     scope.guess(f"the range of `{plain(node)}` is not given", node)
-    if top is None and not letters.mentions(body, "γ", "λ") or (top is None and scope.step.facts("horizons")):
+    if (top is None and not letters.mentions(body, "γ", "λ")) or (top is None and scope.step.facts("horizons")):
         if is_named(node, "t", "h"):
             last = trajectories.last_times(scope)
             return number(trajectories.origin(scope)), last[1] if last else trajectories.horizon(scope)
@@ -114,9 +112,9 @@ def _unstated_limits(node: Node, top: Node | None, body: Node, scope: Scope) -> 
 def _over_trajectories(node: Node, scope: Scope) -> tuple[Wrap, Scope]:
     """A sum over τ is the mean of the body divided by τ's probability; what τ leaves out is averaged."""
     chosen = policies.default(scope, node, matters=False)
-    process = trajectories.process(replace(scope, varying=None), chosen)
+    process = trajectories.process(scope.but(varying=None), chosen)
     inner = replace(trajectories.inside(scope, process, scope.policy), timed=(), indices=(*scope.indices, Symbol("τ")))
-    twin = trajectories.process(replace(inner, varying=None), chosen)
+    twin = trajectories.process(inner.but(varying=None), chosen)
     chance = t.Expect(twin, trajectories.whole(trajectories.inside(inner, twin, None), inner, node), ONE)
     return lambda body: t.Expect(process, divide(body, chance), ONE), inner
 
@@ -124,8 +122,7 @@ def _over_trajectories(node: Node, scope: Scope) -> tuple[Wrap, Scope]:
 def _over_slots(spread: Spread, scope: Scope) -> tuple[Wrap, Scope]:
     sort, low, high = spread_times(spread, scope)
     track = f"Σ{scope.depth}"
-    inner = replace(
-        scope.binding({}),
+    inner = scope.binding({}).but(
         timed=(*scope.timed, TimedBinder(sort, None, low, track, high)),
         indices=(*scope.indices, Symbol("τ")),
     )
@@ -161,7 +158,7 @@ def _over_policies(name: str, node: Node, scope: Scope) -> tuple[Wrap, Scope]:
             raise Unreadable("only an extreme that a deterministic policy is sure to attain is in scope", node.span)
         return t.Over(name, var, body)
 
-    return wrap, replace(scope.binding({plain(node): chosen}), policy=chosen)
+    return wrap, scope.binding({plain(node): chosen}).but(policy=chosen)
 
 
 def _without_differentials(body: Node, variables: list[Node]) -> Node:
@@ -182,7 +179,7 @@ def _binders(operator: Symbol, body: Node) -> tuple[list[Node], Node]:
         return items, body
     parts = factors(body)
     if not items or letters.set_sort(items[0]):
-        marked = [y for x, y in zip(parts, parts[1:], strict=False) if x == Symbol("d") and isinstance(y, Symbol)]
+        marked = [y for x, y in itertools.pairwise(parts) if x == Symbol("d") and isinstance(y, Symbol)]
         items = [x for x in marked if not items or letters.sort_of(x) == letters.set_sort(items[0])][-1:]
     return items, _without_differentials(body, bound_by(replace(operator, sub=Joined("list", (), tuple(items)))))
 

@@ -108,6 +108,7 @@ SYMBOLS = (
     Entry("ρ", r"\rho_\theta(\tau)", "the probability of a trajectory", _trajectory_law),
     Entry("ρ μ ν η", r"\rho^\pi(s); \mu_\pi(s); \nu^\pi(s); \eta(s)", "the visitation of a policy", _named_visitation),
     Entry("μ ρ ν d p P D", r"\mu(s); \rho_0(s); d_0(s); p_0(s)", "a start distribution", values.start_distribution),
+    Entry("p q P", r"p(x); q(x); p_\theta(x)", "any distribution over a finite set", functions.any_distribution, True),
     Entry(
         " ".join(sorted(letters.PROBABILITIES)),
         r"P(s'|s,a); P(s,a,s'); P_{ss'}^a; P_a(s,s'); p(s',r|s,a); \hat P(s'|s,a)",

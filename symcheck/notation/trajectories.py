@@ -1,13 +1,11 @@
 """The process that trajectories follow, and the rewards and returns along them."""
 
-from dataclasses import replace
-
 from symcheck.kernel import terms as t
 from symcheck.kernel.build import ONE, ZERO, equal, mul, number, shift, subtract
 from symcheck.kernel.terms import STATE, Term
 from symcheck.notation import mdp, policies
 from symcheck.notation.scope import Policy, Scope
-from symcheck.notation.variables import at_time, free_integer, integer
+from symcheck.notation.variables import at_time, free_integer, integer, is_infinite
 from symcheck.syntax.printing import plain
 from symcheck.syntax.tree import Node
 
@@ -45,7 +43,7 @@ def process(scope: Scope, policy: Policy, first: Term | None = None, kernel: Ter
 def inside(scope: Scope, law: t.Process, policy: Policy | None) -> Scope:
     """Return the scope of a new trajectory. Sums outside it still bind what they spell."""
     spelled = tuple(binder._replace(time=None) for binder in scope.timed if not isinstance(binder.value, str))
-    return replace(scope, track=law.track, timed=spelled, policy=policy, depth=scope.depth + 1)
+    return scope.but(track=law.track, timed=spelled, policy=policy, depth=scope.depth + 1)
 
 
 def horizon(scope: Scope) -> Term:
@@ -66,6 +64,8 @@ def last_times(scope: Scope) -> tuple[Term, Term] | None:
     if is_truncated(scope):
         return shift(horizon(scope), 1), horizon(scope)
     if declared and declared.last_state and declared.last_action:
+        if is_infinite(declared.last_state, scope):
+            return None
         return integer(declared.last_state, scope), integer(declared.last_action, scope)
     if not scope.step.facts("trajectory law") and (not scope.step.facts("horizons") or scope.step.facts("endless")):
         return None

@@ -61,8 +61,8 @@ def _argument(node: Node, scope: Scope) -> Term:
 def arbitrary(use: Use, scope: Scope) -> Quantity:
     symbol, step = use.symbol, scope.step
     if (
-        symbol.name.startswith("\\")
-        and not symbol.name.startswith(("\\text{", "\\math"))
+        (symbol.name.startswith("\\")
+        and not symbol.name.startswith(("\\text{", "\\math")))
         or not (symbol.name[0] == "\\" or symbol.name.isalpha())
     ):
         raise Unreadable(f"`{symbol.name}` is not a command or sign that symcheck knows", symbol.span)
@@ -114,6 +114,7 @@ def arbitrary(use: Use, scope: Scope) -> Quantity:
             f"let {shown}",
         )
         step.note("unknowns", name)
+        step.note(("habit", f"unknown {name}"))
         if not rows and all(arg.result == "int" for arg in args) and not on_trajectory:
             more, on_trajectory = _dependencies(name, use, scope)
             args, moves_with = args + more, {scope.varying}

@@ -1,6 +1,6 @@
 """One occurrence of a symbol, with its scripts and arguments sorted by what they are."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from symcheck.notation import letters
 from symcheck.notation.context import Name
@@ -92,10 +92,10 @@ def is_argument_list(node: Node | None, scope: Scope) -> bool:
     if isinstance(body, Product):
         head, *rest = body.factors
         return (
-            len(rest) == 1
+            (len(rest) == 1
             and is_policy(head, scope)
             and isinstance(rest[0], Group)
-            and is_element(rest[0].body, scope)
+            and is_element(rest[0].body, scope))
             or is_named(head, "\\argmax", "\\argmin")
         )
     return is_element(body, scope) or is_policy(body, scope) or is_named(body, "τ", "·", ".") or letters.is_theta(body)
@@ -103,9 +103,10 @@ def is_argument_list(node: Node | None, scope: Scope) -> bool:
 
 def split_power(symbol: Symbol, scope: Scope) -> tuple[Symbol, Node | None]:
     """Set a superscript apart when it is an exponent or a transpose."""
-    sup, bare = symbol.sup, replace(symbol, sup=None)
+    sup = symbol.sup
     if sup is None or letters.time_of(symbol) is sup or plain(symbol) in scope.names:
         return symbol, None
+    bare = Symbol(symbol.name, symbol.accent, symbol.primes, symbol.sub, span=symbol.span)
     if is_named(sup, "*", "+") or (isinstance(sup, Symbol) and letters.is_word(sup)) or is_policy(sup, scope):
         return symbol, None
     scalar = symbol.name in letters.CONSTANTS | {"e"} and symbol.sub is None
@@ -175,9 +176,7 @@ def use_of(symbol: Symbol, call: Group | None, scope: Scope) -> Use:
             for item in items:
                 # A comma is sometimes left out between a state and an action.
                 juxtaposed = isinstance(item, Product) and all(letters.time_of(x) for x in item.factors)
-                if is_policy(item, scope) and not (
-                    symbol.name in ("D", "\\KL", "\\TV", "H", "\\mathcal{H}", "\\mathcal{D}")
-                ):
+                if is_policy(item, scope) and symbol.name not in ("D", "\\KL", "\\TV", "H", "\\mathcal{H}", "\\mathcal{D}"):
                     use.policies.append(item)
                 else:
                     target.extend(factors(item) if juxtaposed else [item])

@@ -1,11 +1,14 @@
 """Values, objectives, rewards and state distributions: the symbols whose meaning depends on a policy."""
 
 from dataclasses import replace
+from fractions import Fraction
 
+from symcheck.kernel import build
 from symcheck.kernel import terms as t
 from symcheck.kernel.build import ONE, at, equal, mul, shift, subtract, total
 from symcheck.kernel.terms import ACTION, STATE, TIME, Term
 from symcheck.notation import letters, mdp, policies, probabilities, trajectories
+from symcheck.notation.binding import free_symbols
 from symcheck.notation.conditions import Law
 from symcheck.notation.definitions import indexed
 from symcheck.notation.quantities import Quantity, number
@@ -13,7 +16,7 @@ from symcheck.notation.scope import Scope
 from symcheck.notation.uses import Use, is_start
 from symcheck.notation.variables import at_time, element, free_integer, integer, is_element
 from symcheck.syntax.printing import MARKS, plain
-from symcheck.syntax.tree import Group, Product, Symbol, Unreadable
+from symcheck.syntax.tree import Group, Number, Product, Symbol, Unreadable, list_of
 
 # A label on a value that names its reward.
 SIGNALS = {"R": None, "r": None, "C": "c", "c": "c"}
@@ -72,6 +75,10 @@ def _values(use: Use, scope: Scope) -> tuple[Term, Term] | None:
         scope.guess(
             f"the document redefines a value function, but `{plain(use.symbol)}` kept its standard meaning", use.symbol
         )
+    if scope.step.facts("finite objective"):
+        scope.guess(
+            f"the objective has a finite horizon, but `{plain(use.symbol)}` was read with an infinite one", use.symbol
+        )
     if reading == "optimal":
         values = mdp.optimal_value(where, scope)
     else:
@@ -105,6 +112,8 @@ def _from_start(values: Term, use: Use, scope: Scope) -> Quantity:
 
 
 def state_value(use: Use, scope: Scope) -> Quantity | None:
+    if plain(use.symbol) == "v" and use.call is None and not scope.step.facts("vectors"):
+        return None
     pair = _values(use, scope)
     if pair is None or (len(use.inputs) == 2 and use.symbol.name in "vJ"):
         return None
@@ -115,23 +124,27 @@ def state_value(use: Use, scope: Scope) -> Quantity | None:
 
 
 def action_value(use: Use, scope: Scope) -> Quantity | None:
-    if use.symbol.name == "q" and not (use.policies or use.starred or len(use.inputs) == 2) or use.given:
+    if (
+        (use.symbol.name == "q"
+        and not (use.starred or len(use.inputs) == 2 or (use.policies and not use.inputs)))
+        or use.given
+    ):
         return None
     pair = None if use.starts else _values(use, scope)
     return pair and _applied(pair[1], (STATE, ACTION), use, scope)
 
 
 def advantage(use: Use, scope: Scope) -> Quantity | None:
-    if (
-        use.starts
-        or not (use.inputs or use.policies or use.starred)
-        or len(use.inputs) == 1
-        or _values(use, scope) is None
-    ):
+    if use.starts or not (use.inputs or use.policies or use.starred) or len(use.inputs) == 1:
         return None
-    # Through the document's own V and Q, in case it has redefined them.
-    value, action = (scope.read(replace(use.symbol, name=name)) for name in "VQ")
-    return _applied(subtract(action.term, value.term), (STATE, ACTION), use, scope)
+    if (pair := _values(use, scope)) is None:
+        return None
+    if scope.step.context.redefined & {"V", "Q"}:
+        named = scope.binding({"s": Quantity(STATE), "a": Quantity(ACTION)})
+        calls = {"V": Symbol("s"), "Q": list_of([Symbol("s"), Symbol("a")])}
+        value, action = (named.read(Product((replace(use.symbol, name=x), Group("(", calls[x])))) for x in calls)
+        pair = value.term, action.term
+    return _applied(subtract(pair[1], pair[0]), (STATE, ACTION), use, scope)
 
 
 def objective(use: Use, scope: Scope) -> Quantity | None:
@@ -152,11 +165,22 @@ def objective(use: Use, scope: Scope) -> Quantity | None:
         inner = replace(trajectories.inside(scope, process, chosen), timed=(), use=scope.use or use.symbol.span)
         if where.reward != mdp.reward_name(scope):
             raise Unreadable("R(τ) is a sum of rewards, not of costs", use.symbol.span)
-        return Quantity(t.Expect(process, number(inner.read(whole)), ONE))
+        body = number(inner.read(whole))
+        if any(var.name in "TH" for var in body.free):
+            scope.step.note("finite objective")
+        return Quantity(t.Expect(process, body, ONE))
     policy = policies.stationary_law(chosen, scope)
     if reading == "average":
-        settled = mdp.visitation("stationary", policy, ONE, where)
-        return Quantity(total((STATE, ACTION), settled, policy, mdp.mean_reward(where, scope)))
+        return Quantity(mdp.average_reward(policy, where, scope))
+    if reading == "first-state":
+        if not any(
+            Symbol("s", sub=Number(Fraction(time))) in free_symbols(side)
+            for side in scope.step.sides
+            for time in (0, 1)
+        ):
+            return _from_start(mdp.value(policy, where, scope), use, scope)
+        first = at_time("state", build.number(trajectories.origin(scope)), scope)
+        return Quantity(at(mdp.value(policy, where, scope), {STATE: first}))
     return _from_start(mdp.value(policy, where, scope), use, scope)
 
 
@@ -225,6 +249,8 @@ def _reward_name(use: Use, scope: Scope) -> str:
     symbol = use.symbol
     is_cost = symbol.name not in ("r", "R", "\\mathcal{R}")
     scope.step.note(("habit", "costs" if is_cost else "rewards"))
+    if symbol.name == "r":
+        scope.step.note(("habit", "small rewards"))
     if symbol.accent:
         scope.step.note(("habit", f"reward {symbol.accent}"))
     return ("c" if is_cost else "r") + MARKS.get(symbol.accent, symbol.accent)
@@ -250,6 +276,10 @@ def reward(use: Use, scope: Scope) -> Quantity | None:
     if not nodes and not use.policies and not step.facts("vectors"):
         return None
     name = _reward_name(use, scope)
+    if use.call and use.policies and not nodes:
+        law = policies.stationary_law(policies.of_symbol(use, scope), scope)
+        scope.guess(f"`{plain(symbol)}{plain(use.call)}` was read as the average reward", symbol)
+        return Quantity(mdp.average_reward(law, mdp.world(scope), scope))
     if use.integers:
         step.note(("staged", name))
     if use.elements and letters.sort_of(nodes[0]) == "action" and len(nodes) > 1:

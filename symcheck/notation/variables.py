@@ -5,8 +5,10 @@ from dataclasses import replace
 from symcheck.kernel import build
 from symcheck.kernel.terms import FINITE_SORTS, OUTER_TRACK, Add, Cases, Element, Mul, Num, Slot, Sort, Term, Test, Var
 from symcheck.notation import letters
+from symcheck.notation.binding import free_symbols
 from symcheck.notation.quantities import Quantity, number
 from symcheck.notation.scope import Scope, Theta
+from symcheck.syntax.linear import linear
 from symcheck.syntax.printing import plain
 from symcheck.syntax.tree import Group, Joined, Node, Number, Symbol, Unreadable, descendants
 
@@ -26,6 +28,19 @@ def integer(node: Node, scope: Scope) -> Term:
     if term.result != "int":
         raise Unreadable(f"`{plain(node)}` stands where an integer should", node.span)
     return term
+
+
+def is_infinite(node: Node, scope: Scope) -> bool:
+    """Whether a bound is ∞, or grows with an integer that is assumed to be."""
+    assumed = [
+        x.operands[0]
+        for x in scope.step.context.assumptions
+        if isinstance(x, Joined) and x.signs == ("=",) and plain(x.operands[1]) == "∞"
+    ]
+    form = linear(node) or {}
+    return plain(node) in ("∞", "+∞") or any(
+        form.get(x, 0) > 0 and plain(x) not in scope.names for x in assumed if isinstance(x, Symbol)
+    )
 
 
 def free_integer(name: str, scope: Scope) -> Term:
@@ -53,6 +68,14 @@ def gap(left: Term, right: Term) -> int | None:
     return None if any(difference.values()) else constant
 
 
+def _stands_alone(sort: Sort, time: Term, spelling: Node | None, scope: Scope) -> bool:
+    """Whether a variable at a free time is also on the other side, so that no sum over another time binds it."""
+    if not time.free or any("#" in var.name for var in time.free):
+        return False
+    others = [x for place, side in enumerate(scope.step.sides) if place != scope.side for x in free_symbols(side)]
+    return any(letters.sort_of(x) == sort and letters.time_of(x) == spelling for x in others)
+
+
 def at_time(sort: Sort, time: Term, scope: Scope, spelling: Node | None = None) -> Term:
     """Return the trajectory's state, action or outcome at a time, or the variable of the sum that binds it."""
     candidates: list[tuple[Term, Term]] = []
@@ -68,7 +91,7 @@ def at_time(sort: Sort, time: Term, scope: Scope, spelling: Node | None = None) 
             value = binder.value
             candidates = [] if spelling == binder.spelling else candidates
             break
-        if distance is None and binder.time is not None:
+        if distance is None and binder.time is not None and not _stands_alone(sort, time, spelling, scope):
             candidates.append((build.equal(time, binder.time), binder.value))
     if value is None:
         value = Slot(scope.track, sort, time)

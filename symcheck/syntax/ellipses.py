@@ -43,7 +43,9 @@ class Sequence(NamedTuple):
     def as_node(self, operator: str) -> Node:
         if self.first is not None:
             rest = self._replace(low=plus(self.low, {None: 1}), first=None).as_node(operator)
-            return Group("{", Sum((1, 1), (self.first, rest)) if operator == "\\sum" else Product((*factors(self.first), rest)))
+            return Group(
+                "{", Sum((1, 1), (self.first, rest)) if operator == "\\sum" else Product((*factors(self.first), rest))
+            )
         term = substitute(self.term, self.index, plus(self.low, {self.index: 1}))
         high = Symbol("∞") if self.high is None else as_node(plus(self.high, self.low, -1))
         sign = Symbol(operator, sub=Joined("relation", ("=",), (self.index, as_node({}))), sup=high)

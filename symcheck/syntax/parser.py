@@ -24,6 +24,7 @@ from symcheck.syntax.tree import (
 )
 
 MAX_DIGITS = 1_000
+MAX_OPERANDS = 1_000
 BRACKETS = {"(": "(", "[": "[", "\\{": "{", "⟨": "⟨", "\\lvert": "|", "\\lVert": "‖"}
 # From the loosest to the tightest.
 LEVELS: tuple[tuple[str, frozenset[str]], ...] = (
@@ -115,6 +116,8 @@ class _Parser:
             while self.texts[self.at] in ("+", "-") and self.texts[self.at + 1] != "}":
                 sign *= -1 if self.texts[self.at] == "-" else 1
                 self.at += 1
+            if len(terms) >= MAX_OPERANDS:
+                raise self.fail(f"a sum has more than {MAX_OPERANDS:,} terms")
             signs.append(sign)
             terms.append(self.product())
         return terms[0] if signs == [1] else Sum(tuple(signs), tuple(terms), span=self.span_from(start))
@@ -129,6 +132,8 @@ class _Parser:
                 self.at += 1
             elif self.texts[self.at] in ENDS_TERM:
                 return product_of(factors)
+            elif len(factors) >= MAX_OPERANDS:
+                raise self.fail(f"a product has more than {MAX_OPERANDS:,} factors")
             else:
                 factors.append(self.factor())
 

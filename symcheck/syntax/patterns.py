@@ -10,6 +10,7 @@ from symcheck.syntax.tree import (
     Joined,
     Node,
     Number,
+    Product,
     Quotient,
     Sum,
     Symbol,
@@ -44,11 +45,21 @@ def _script(left: Node | None, right: Node | None, site: Site) -> Node | None:
     return site(x, y) if x is not None and y is not None else _align(left, right, site)
 
 
+def _spread_powers(node: Node) -> list[Node]:
+    """Write (γλ)^2 as γ^2 λ^2."""
+    if isinstance(node, Group) and node.bracket == "(" and isinstance(node.body, Product) and not node.sub:
+        *scalars, last = node.body.factors
+        plain = [x for x in scalars if isinstance(x, Symbol) and not x.name.isascii() and not x.sub and not x.sup]
+        if plain == scalars and isinstance(last, Symbol) and linear(node.sup or last) is not None:
+            return [replace(x, sup=node.sup) if x.sup is None else Group("(", x, sup=node.sup) for x in (*plain, last)]
+    return [] if is_named(node, "·") else [node]
+
+
 def _powers(node: Node) -> tuple[Linear, list[tuple[Node, Linear]]]:
     """Split a term into its integer coefficient and its factors, each with its exponent."""
     coefficient: Linear = ONE
     parts: list[tuple[Node, Linear]] = []
-    for place, factor in enumerate(x for x in factors(node) if not is_named(x, "·")):
+    for place, factor in enumerate(x for factor in factors(node) for x in _spread_powers(factor)):
         exponent = ONE
         if (
             isinstance(factor, Symbol | Group)
@@ -58,15 +69,16 @@ def _powers(node: Node) -> tuple[Linear, list[tuple[Node, Linear]]]:
             form = linear(factor.sup)
             if form is not None and all(key is None or key.name.isascii() or key.name == "ℓ" for key in form):
                 factor, exponent = replace(factor, sup=None), form
+        if isinstance(factor, Group) and factor.bracket == "(" and isinstance(factor.body, Symbol) and exponent != ONE:
+            factor = factor.body
         if (
             not place
             and isinstance(factor, Number | Group)
             and exponent == ONE
             and (form := linear(factor)) is not None
-        ):
-            if isinstance(factor, Number) or any(key and key.name[0] == "#" for key in form):
-                coefficient = form
-                continue
+        ) and (isinstance(factor, Number) or any(key and key.name[0] == "#" for key in form)):
+            coefficient = form
+            continue
         if parts and parts[-1][0] == factor:
             parts[-1] = (factor, plus(parts[-1][1], exponent))
         elif exponent:

@@ -19,6 +19,12 @@ def stem(symbol: Symbol) -> str:
 
 
 def plain(node: Node) -> str:
+    if (text := node.__dict__.get("text")) is None:
+        text = node.__dict__["text"] = _plain(node)
+    return str(text)
+
+
+def _plain(node: Node) -> str:
     match node:
         case Number():
             return str(node.value)

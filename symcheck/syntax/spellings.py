@@ -149,8 +149,7 @@ SHOWS_ARGUMENT = dict.fromkeys(
 ) | dict.fromkeys(_commands("textcolor colorbox cancelto mathcolor"), 1)
 BRACES = _commands("underbrace overbrace underbracket overbracket")
 LAYOUTS = frozenset(
-    "align aligned alignat alignedat flalign split gather gathered eqnarray multline multlined equation array "
-    "displaymath subarray subequations dmath IEEEeqnarray".split()
+    ["align", "aligned", "alignat", "alignedat", "flalign", "split", "gather", "gathered", "eqnarray", "multline", "multlined", "equation", "array", "displaymath", "subarray", "subequations", "dmath", "IEEEeqnarray"]
 )
 TAKES_COLUMNS = frozenset(("array", "subarray", "alignat", "alignedat", "IEEEeqnarray"))
 MATRICES = {"bmatrix": "[]", "pmatrix": "()", "Bmatrix": "()", "matrix": "()"}

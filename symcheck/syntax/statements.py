@@ -234,7 +234,7 @@ class _Splitter:
             if target and (mode == "condition" or (current and qualifies)):
                 if signs:
                     target.conditions.append(Expression(tokens))
-                mode, self.closed = "condition", True
+                self.closed = True
             elif current is None and (not in_words or tokens[0].text in sp.RELATION_SIGNS):
                 current = self.first_of_row(segment, next_row_continues)
             elif signs or current is None:
@@ -258,4 +258,7 @@ def statements(tokens: Sequence[Token]) -> list[Statement]:
     splitter = _Splitter()
     for row, following in zip(rows, [*rows[1:], None], strict=False):
         splitter.row(row, following is not None and following[0].signs[:1] == [0])
+    for statement in splitter.statements:
+        if "->" in [sign.text for sign in statement.signs[1:-1]]:
+            statement.doubt = "it is one side of an implication"
     return splitter.statements

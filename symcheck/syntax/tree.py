@@ -1,10 +1,11 @@
 """Syntax trees. Two trees are equal when they are spelled alike, wherever they stand."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
+from symcheck.once import once
 from symcheck.source import Span
 
 NOWHERE = Span(0, 0)
@@ -18,17 +19,47 @@ class Unreadable(Exception):
         self.message, self.span, self.directive = message, span, directive
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Node:
     span: Span = field(default=NOWHERE, compare=False, repr=False, kw_only=True)
 
+    @once
+    def parts(self) -> tuple[Any, ...]:
+        return tuple([getattr(self, name) for name in self.__match_args__])
 
-@dataclass(frozen=True)
+    @once
+    def children(self) -> tuple["Node", ...]:
+        flat = [item for part in self.parts for item in (part if isinstance(part, tuple) else (part,))]
+        return tuple([item for item in flat if isinstance(item, Node)])
+
+    @once
+    def below(self) -> tuple["Node", ...]:
+        return tuple([node for child in self.children for node in (child, *child.below)])
+
+    @once
+    def names(self) -> frozenset[str]:
+        """The names of all symbols in the tree."""
+        return frozenset([node.name for node in (self, *self.below) if isinstance(node, Symbol)])
+
+    @once
+    def _hash(self) -> int:
+        return hash(self.parts)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, type(self)) and self._hash == other._hash and self.parts == other.parts
+        )
+
+
+@dataclass(frozen=True, eq=False)
 class Number(Node):
     value: Fraction
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Symbol(Node):
     """A letter, a word or an operator such as a sum, with all that is attached to it."""
 
@@ -39,7 +70,7 @@ class Symbol(Node):
     sup: Node | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Group(Node):
     """Something in brackets, named by the opening one: ( [ { ⟨ | or ‖."""
 
@@ -49,26 +80,26 @@ class Group(Node):
     sup: Node | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sum(Node):
     signs: tuple[int, ...]
     terms: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Product(Node):
     """Factors side by side. Only their meaning tells which are applied to which, so the list is flat."""
 
     factors: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Quotient(Node):
     top: Node
     bottom: Node
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Joined(Node):
     """Operands with signs between them, all of one `kind`: given, versus, list, relation, colon or set."""
 
@@ -77,13 +108,13 @@ class Joined(Node):
     operands: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Piecewise(Node):
     values: tuple[Node, ...]
     conditions: tuple[Node | None, ...]  # None is "otherwise"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Spread(Node):
     """An ellipsis in a list: a symbol at each subscript from `low` to `high`. None is infinity."""
 
@@ -92,23 +123,9 @@ class Spread(Node):
     high: Node | None
 
 
-def _parts(node: Node) -> Iterator[tuple[str, Any]]:
-    return ((name, value) for name, value in vars(node).items() if name != "span")
-
-
-def children(node: Node) -> Iterator[Node]:
-    for _, value in _parts(node):
-        for item in value if isinstance(value, tuple) else (value,):
-            if isinstance(item, Node):
-                yield item
-
-
-def descendants(node: Node) -> Iterator[Node]:
-    """Yield a node and all below it."""
-    stack = [node]
-    while stack:
-        yield (node := stack.pop())
-        stack.extend(reversed(list(children(node))))
+def descendants(node: Node) -> tuple[Node, ...]:
+    """Return a node and all below it."""
+    return (node, *node.below)
 
 
 def mapped(node: Node, function: Callable[[Node], Node]) -> Node:
@@ -119,7 +136,7 @@ def mapped(node: Node, function: Callable[[Node], Node]) -> Node:
             return tuple(map(apply, value))
         return function(value) if isinstance(value, Node) else value
 
-    return replace(node, **{name: apply(value) for name, value in _parts(node)})
+    return type(node)(*map(apply, node.parts), span=node.span)
 
 
 def operands(node: Node | None, kind: str = "list") -> tuple[Node, ...]:
