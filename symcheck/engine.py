@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from symcheck.checking.walker import Walker
 from symcheck.documents import Document
+from symcheck.explain import explain
 from symcheck.options import Options
 from symcheck.results import FileReport
 
@@ -12,7 +13,10 @@ def check_document(
     document: Document, options: Options, progress: Callable[[], None] | None = None
 ) -> list[FileReport]:
     """Return the document's own report, and one for each file with steps that it includes."""
-    report = Walker(document, options, progress).walk()
+    walker = Walker(document, options, progress)
+    report = walker.walk()
+    if options.explain:
+        explain(walker.cases, walker.verdicts.readings)
     steps, report.steps = report.steps, []
     files = {report.path: report}
     for step in steps:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from symcheck.documents.model import Problem
 from symcheck.outcome import Outcome, needs_attention
 from symcheck.report.counterexample import facts, side_values
-from symcheck.report.wording import directive_comments, location
+from symcheck.report.wording import directive_comments, location, needs_assumption
 from symcheck.results import Counterexample, FileReport, Step
 from symcheck.source import Source, Span
 
@@ -127,19 +127,22 @@ def step_finding(step: Step, position: Position) -> Finding:
     if step.verdict == "unchecked":
         headline = f"{position} is unchecked: {step.message}"
         labels = [Label(step.culprit or step.span)]
-        return Finding("unchecked-step", "warning", headline, step.source, step.span, labels, _advice(step), (step,))
+        notes = [Note("note", step.difference)] if step.difference else []
+        return Finding(
+            "unchecked-step", "warning", headline, step.source, step.span, labels, notes + _advice(step), (step,)
+        )
     notes = _refutation(step)
     if step.blamed_line is not None:
         notes.append(Note("note", f"the slip is probably on line {step.blamed_line}"))
-    if step.holds_if:
-        code, headline = "needs-assumption", f"{position} holds if {_condition(step.holds_if)}"
+    if needs_assumption(step):
+        code, headline = "needs-assumption", f"{position} holds if {_condition(step)}"
     else:
         code, headline = "false-step", f"{position} is false"
     return Finding(code, "error", headline, step.source, step.span, _sides(step), notes + _advice(step), (step,))
 
 
-def _condition(hypothesis: str) -> str:
-    return hypothesis.removeprefix("if ")
+def _condition(step: Step) -> str:
+    return (step.holds_if or "").removeprefix("if ")
 
 
 def _compared(example: Counterexample) -> str:
@@ -154,21 +157,29 @@ def _sides(step: Step) -> list[Label]:
 def _refutation(step: Step) -> list[Note]:
     notes = []
     if step.counterexample:
-        notes.append(Note("without it" if step.holds_if else "counterexample", ", ".join(facts(step.counterexample))))
+        notes.append(
+            Note("without it" if needs_assumption(step) else "counterexample", ", ".join(facts(step.counterexample)))
+        )
     if step.difference:
         notes.append(Note("difference", step.difference))
-    if step.message and step.message != step.difference:
+    # The two values already say that the sides of an equation are not equal.
+    if step.message and not (step.counterexample and step.relation in ("=", ":=")):
         notes.append(Note("note", step.message))
     return notes
 
 
 def _advice(step: Step) -> list[Note]:
     notes = []
-    if comments := directive_comments(step):
-        purpose = "to state the assumption" if step.holds_if else "to have the step checked"
-        notes.append(Note("help", f"{purpose}, put this above the formula:", tuple(comments)))
     if step.fix:
-        notes.append(Note("help", f"the step {'also ' if step.holds_if else ''}holds with {describe_fix(step)}"))
+        notes.append(Note("help", f"the step holds with {describe_fix(step)}"))
+    if comments := tuple(directive_comments(step)):
+        if needs_assumption(step):
+            purpose = "to state the assumption"
+        elif step.holds_if:
+            purpose = f"as written, it holds if {_condition(step)}; if that is meant"
+        else:
+            purpose = "to have the step checked"
+        notes.append(Note("help", f"{purpose}, put this above the formula:", comments))
     return notes
 
 

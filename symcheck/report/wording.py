@@ -25,13 +25,18 @@ def plural(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
+def needs_assumption(step: Step) -> bool:
+    """A step that a small edit mends has a slip, even if a directive would also make it hold."""
+    return step.verdict == "fails" and bool(step.holds_if) and not (step.fix and step.directive)
+
+
 def standing(step: Step) -> str:
     """Refine a verdict by what the author has accepted, and by whether a hypothesis would mend the step."""
     if step.baselined:
         return "baselined"
     if step.verdict == "fails" and step.expected:
         return "expected"
-    return "assumption" if step.verdict == "fails" and step.holds_if else step.verdict
+    return "assumption" if needs_assumption(step) else step.verdict
 
 
 def standing_phrase(step: Step) -> str:

@@ -1,0 +1,221 @@
+"""Edits that undo slips of arithmetic: signs, discounts, factors, terms and brackets."""
+
+from collections.abc import Iterator
+
+from symcheck.explain.edits import Edit, Shows, quoted
+from symcheck.explain.parts import summands, units
+from symcheck.explain.site import Site
+from symcheck.notation import letters
+from symcheck.source import Span
+from symcheck.syntax.printing import plain
+from symcheck.syntax.tree import Group, Joined, Node, Number, Quotient, Sum, Symbol, factors, is_named, operands
+
+LONGEST_BORROWED = 30
+OTHER_OPERATORS = {
+    "\\max": ("\\min", "\\arg\\max"),
+    "\\min": ("\\max", "\\arg\\min"),
+    "\\argmax": ("\\max", "\\arg\\min"),
+    "\\argmin": ("\\min", "\\arg\\max"),
+    "\\sum": ("\\prod", "\\max"),
+    "\\prod": ("\\sum",),
+}
+
+
+def _sign_before(site: Site, node: Sum, place: int) -> Span | None:
+    start = node.terms[place - 1].span.end if place else node.span.start
+    text = site.page.text[start : node.terms[place].span.start]
+    found = max(map(text.rfind, "+-−"))
+    return Span(start + found, start + found + 1) if found >= 0 else None
+
+
+def signs(site: Site) -> Iterator[Edit]:
+    page = site.page
+    for node in site.own.sums:
+        if not isinstance(node, Sum):
+            continue
+        for place, (sign, term) in enumerate(zip(node.signs, node.terms, strict=True)):
+            if span := _sign_before(site, node, place):
+                edit = page.replace(span, "+-"[sign > 0], Shows.ALWAYS) if place else page.remove(span, Shows.ALWAYS)
+                yield edit._replace(description=f"{edit.description} before {page.opening(term)}")
+        if node.signs == (1, -1):
+            first, second = (page.spelled(term) for term in node.terms)
+            yield page.replace(node, f"{second} - {first}", Shows.ALWAYS)
+    first = site.own.tree
+    if not isinstance(first, Sum) or first.signs[0] > 0:
+        yield page.insert("-", summands(first)[0], Shows.ALWAYS)
+
+
+def _power(base: str, exponent: str) -> str:
+    return f"{base}^{exponent}" if len(exponent) == 1 else f"{base}^{{{exponent}}}"
+
+
+def _rates(site: Site) -> list[str]:
+    return [site.gamma, *filter(None, [site.letter("λ")])]
+
+
+def _quantities(site: Site) -> list[Node]:
+    return [term for term in site.own.terms if not isinstance(term, Number)]
+
+
+def missing_discounts(site: Site) -> Iterator[Edit]:
+    for rate in _rates(site):
+        for term in reversed(_quantities(site)):
+            if not site.page.spelled(term).startswith(rate):
+                yield site.page.insert(rate, term, Shows.ALWAYS)
+
+
+def missing_powers(site: Site) -> Iterator[Edit]:
+    """Discount the body of a sum over time, counted from 0 or from where the sum starts."""
+    page = site.page
+    for term in site.own.terms:
+        parts = units(term)
+        for binder, body in zip(parts, parts[1:], strict=False):
+            if isinstance(binder, Symbol) and binder.name == "\\sum" and binder.sub:
+                index, *low = operands(binder.sub, "relation")
+                if letters.is_index(index, letters.INDICES):
+                    name = page.spelled(index)
+                    offsets = [f"{name}-{page.spelled(x)}" for x in low if plain(x) != "0" and not isinstance(x, Sum)]
+                    for rate, exponent in ((rate, x) for rate in _rates(site) for x in (*offsets, name)):
+                        yield page.insert(_power(rate, exponent), body, Shows.ALWAYS)
+
+
+def wrong_powers(site: Site) -> Iterator[Edit]:
+    page = site.page
+    for unit in site.own.units:
+        if isinstance(unit, Symbol) and unit.name in letters.CONSTANTS and unit.sup:
+            yield page.replace(unit, page.spelled(site.own.letter(unit)), Shows.ALWAYS)
+        elif isinstance(unit, Group) and unit.sup and (mark := page.text.rfind("^", *unit.span)) > 0:
+            yield page.replace(unit, page.spelled(Span(unit.span.start, mark)), Shows.ALWAYS)
+        elif is_named(unit, *letters.CONSTANTS) or (
+            isinstance(unit, Group) and letters.mentions(unit, "γ") and len(plain(unit)) < 8
+        ):
+            for exponent in (*site.counters.values(), "2"):
+                yield page.replace(unit, _power(page.spelled(unit), exponent), Shows.ALWAYS)
+    for term in _quantities(site):
+        for counter in site.counters.values():
+            if not letters.mentions(term, "γ"):
+                yield page.insert(_power(site.gamma, counter), term, Shows.ALWAYS)
+
+
+def normalisers(site: Site) -> Iterator[Edit]:
+    page, tree = site.page, site.own.tree
+    for rate in _rates(site):
+        for factor in (f"\\frac{{1}}{{1-{rate}}}", f"(1-{rate})"):
+            for term in summands(tree):
+                yield page.insert(factor, term, Shows.ALWAYS)
+
+
+def wrong_constants(site: Site) -> Iterator[Edit]:
+    page, own = site.page, site.own
+    constants = [site.gamma, *filter(None, map(site.letter, "λαβε"))]
+    for unit in own.units:
+        if isinstance(unit, Symbol) and unit.name in letters.CONSTANTS:
+            letter = page.spelled(own.letter(unit))
+            for other in (*constants, f"(1-{letter})"):
+                yield page.replace(own.letter(unit), other, Shows.ALWAYS, unit)
+        elif isinstance(unit, Number) and unit.value.denominator == 1:
+            for value in {unit.value + 1, unit.value - 1, unit.value * 2} - {0}:
+                yield page.replace(unit, str(value), Shows.ALWAYS)
+        elif isinstance(unit, Quotient):
+            top, bottom = page.span(unit.top), page.span(unit.bottom)
+            turned = page.spelled(bottom) + page.text[top.end : bottom.start] + page.spelled(top)
+            yield page.edit(Span(top.start, bottom.end), turned, f"{page.opening(unit)} turned upside down")
+            if isinstance(unit.bottom, Sum):
+                yield page.replace(unit.bottom, f"({page.spelled(bottom)})^2", Shows.ALWAYS, unit)
+            yield page.replace(unit, page.spelled(top), Shows.ALWAYS)
+    for term in summands(own.tree):
+        for factor in ("2", "\\frac{1}{2}"):
+            yield page.insert(factor, term, Shows.ALWAYS)
+
+
+def extra_factors(site: Site) -> Iterator[Edit]:
+    for term in site.own.terms:
+        parts = units(term)
+        for unit in parts if len(parts) > 1 else ():
+            is_constant = not any(letters.sort_of(x) or x.name in letters.BINDERS for x in letters.symbols_in(unit))
+            if is_constant or len(plain(unit)) <= LONGEST_BORROWED:
+                edit = site.page.remove(unit, Shows.ALWAYS if is_constant else Shows.UNKNOWN)
+                yield edit._replace(description=f"{edit.description} from {site.page.opening(term)}")
+
+
+def missing_factors(site: Site) -> Iterator[Edit]:
+    """Bring back a factor of a neighbouring line, in front of a term or where it stands there."""
+    for unit, text in site.lacking(lambda parts: parts.units).items():
+        if len(plain(unit)) > LONGEST_BORROWED:
+            continue
+        pairs = [
+            pair
+            for parts in site.neighbours
+            for term in parts.terms
+            for pair in zip(units(term), units(term)[1:], strict=False)
+        ]
+        for own in site.own.units:
+            if (unit, own) in pairs:
+                yield site.page.insert(text, own)
+            elif (own, unit) in pairs:
+                yield site.page.append(" " + text, own)
+        if not any(letters.sort_of(symbol) for symbol in letters.symbols_in(unit)) and not isinstance(unit, Number):
+            yield from (site.page.insert(text, term) for term in summands(site.own.tree))
+
+
+def extra_terms(site: Site) -> Iterator[Edit]:
+    for node in site.own.sums:
+        for place, term in enumerate(node.terms) if isinstance(node, Sum) else ():
+            if isinstance(node, Sum) and place and (sign := _sign_before(site, node, place)):
+                yield site.page.remove(Span(sign.start, term.span.end))
+
+
+def missing_terms(site: Site) -> Iterator[Edit]:
+    """Bring back a term of a neighbouring line."""
+    wanted = site.lacking(lambda parts: parts.terms)
+    for node in (node for parts in site.neighbours for node in parts.sums if isinstance(node, Sum)):
+        for sign, term in zip(node.signs, node.terms, strict=True):
+            if term in wanted and len(plain(term)) <= LONGEST_BORROWED:
+                yield from (site.page.append(f" {'+-'[sign < 0]} {wanted[term]}", own) for own in site.own.sums)
+
+
+def brackets(site: Site) -> Iterator[Edit]:
+    page = site.page
+    for node in site.own.sums:
+        terms = summands(node)
+        for place, term in enumerate(terms):
+            parts = units(term)
+            negated = isinstance(node, Sum) and node.signs[place] < 0
+            for last in reversed(terms[place + 1 :]):
+                for first in reversed(parts[not negated :]):
+                    span = page.span(first, last)
+                    inside = page.spelled(span)
+                    yield page.edit(span, f"({inside})", f"brackets around {quoted(inside)}")
+            group = factors(term)[-1]
+            if isinstance(group, Group) and group is parts[-1] and not group.sub and not group.sup:
+                yield from _moved_closers(site, group, terms[place + 1 :])
+
+
+def _moved_closers(site: Site, group: Group, following: tuple[Node, ...]) -> Iterator[Edit]:
+    page = site.page
+    if isinstance(group.body, Joined):
+        return
+    body, whole = page.span(group.body), page.span(group)
+    closer = page.text[body.end : whole.end]
+    for term in following:
+        end = page.span(term).end
+        yield Edit(
+            Span(body.end, end), page.text[whole.end : end] + closer, f"the bracket closed after {page.ending(term)}"
+        )
+    for term in summands(group.body)[:-1]:
+        end = page.span(term).end
+        yield Edit(
+            Span(end, whole.end), closer + page.text[end : body.end], f"the bracket closed after {page.ending(term)}"
+        )
+    if group.bracket == "|":
+        yield page.replace(group, f"({page.spelled(body)})")
+
+
+def operators(site: Site) -> Iterator[Edit]:
+    for symbol in site.own.binders:
+        over_actions = any(letters.sort_of(x) == "action" for x in operands(symbol.sub))
+        for other in OTHER_OPERATORS.get(symbol.name, ()):
+            if other != "\\max" or symbol.name != "\\sum" or over_actions:
+                chooses = "arg" in other + symbol.name
+                shows = Shows.UNKNOWN if chooses or symbol.sup else Shows.WITH_EITHER
+                yield site.page.replace(site.own.letter(symbol), other, shows, symbol)

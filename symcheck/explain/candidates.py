@@ -1,0 +1,90 @@
+"""Put the edits of an expression in the order in which they are worth trying."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from symcheck.explain import arithmetic_slips as arithmetic
+from symcheck.explain import symbol_slips as symbols
+from symcheck.explain.edits import TOKEN, Edit, Shows
+from symcheck.explain.probing import generic_values, witness_on
+from symcheck.explain.site import Site
+from symcheck.kernel.claims import Claim
+from symcheck.kernel.model import Shape
+
+Kind = Callable[[Site], Iterator[Edit]]
+# The lower its rank, the more often a kind of slip is the one.
+RANKS: dict[Kind, float] = {
+    arithmetic.signs: 0,
+    symbols.wrong_policies: 0,
+    symbols.short_lists: 0,
+    arithmetic.missing_discounts: 1,
+    arithmetic.missing_powers: 1,
+    symbols.off_by_one: 1,
+    symbols.missing_sums: 1,
+    symbols.wrong_variables: 1,
+    symbols.wrong_accents: 1,
+    arithmetic.normalisers: 2,
+    arithmetic.extra_factors: 2,
+    arithmetic.operators: 2,
+    symbols.missing_weights: 2,
+    symbols.wrong_values: 2,
+    symbols.conditions: 2,
+    arithmetic.missing_factors: 3,
+    arithmetic.brackets: 3,
+    symbols.wrong_indices: 3,
+    arithmetic.wrong_powers: 4,
+    arithmetic.missing_terms: 4,
+    arithmetic.wrong_constants: 4,
+    symbols.swapped_arguments: 4,
+    arithmetic.extra_terms: 5,
+}
+UNLIKELY = 4
+PHRASE_LENGTH = 3
+PHRASE_WEIGHT = 0.5
+_NOT_IN_PHRASES = frozenset(("{", "}", "\\left", "\\right", "\\,", "&", "\\\\"))
+
+
+class Symptoms(NamedTuple):
+    """Where a false claim is already false. An edit that changes nothing there can't mend it."""
+
+    with_one_state: bool
+    with_one_action: bool
+    with_one_of_each: bool
+    sound_with_one_of_each: bool  # the sides agree there, and not because both are 0 or 1
+
+    def rule_out(self, edit: Edit) -> bool:
+        return {
+            Shows.WITH_STATES: self.with_one_state,
+            Shows.WITH_ACTIONS: self.with_one_action,
+            Shows.WITH_EITHER: self.with_one_of_each,
+        }.get(edit.shows, False)
+
+
+def symptoms_of(claim: Claim) -> Symptoms:
+    if witness_on(claim, Shape(1, 1, 1)):
+        return Symptoms(True, True, True, False)
+    sound = claim.relation == "=" and any(left not in (0, 1) for left, _ in generic_values(claim, Shape(1, 1, 1)))
+    return Symptoms(bool(witness_on(claim, Shape(1, 2, 1))), bool(witness_on(claim, Shape(2, 1, 1))), False, sound)
+
+
+def _phrases(text: str) -> set[tuple[str, ...]]:
+    tokens = [token for token in TOKEN.findall(text) if token not in _NOT_IN_PHRASES]
+    return set(zip(*(tokens[start:] for start in range(PHRASE_LENGTH)), strict=False))
+
+
+def ranked(site: Site, symptoms: Symptoms) -> list[tuple[float, Edit]]:
+    """Rank the edits that may help. One that makes the line read more like its neighbours comes sooner."""
+    familiar = set().union(*(_phrases(parts.page.spelled(parts.tree)) for parts in site.neighbours))
+    start, end = site.page.span(site.own.tree)
+    before = _phrases(site.page.text[start:end])
+    ranks: dict[Edit, float] = {}
+    for kind, rank in RANKS.items():
+        for edit in kind(site):
+            if not symptoms.rule_out(edit) and start <= edit.span.start <= edit.span.end <= end + 1:
+                after = _phrases(
+                    site.page.text[start : edit.span.start] + edit.text + site.page.text[edit.span.end : end]
+                )
+                gain = len((after - before) & familiar) - len((before - after) & familiar)
+                unlikely = symptoms.sound_with_one_of_each and edit.shows is Shows.ALWAYS
+                ranks.setdefault(edit, rank + UNLIKELY * unlikely - PHRASE_WEIGHT * max(-4, min(gain, 4)))
+    return sorted(((rank, edit) for edit, rank in ranks.items()), key=lambda pair: pair[0])

@@ -1,0 +1,151 @@
+"""Explain the steps of one chain, whose lines each belong to two steps."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from symcheck.checking.blocks import compose
+from symcheck.checking.readings import Question, Readings
+from symcheck.checking.verdicts import Case
+from symcheck.explain.averaging import find_average
+from symcheck.explain.differences import difference
+from symcheck.explain.edits import Edit
+from symcheck.explain.failures import Failure
+from symcheck.explain.hypotheses import find_hypothesis
+from symcheck.explain.lines import Line
+from symcheck.explain.misreadings import explain_unchecked
+from symcheck.explain.parts import Parts
+from symcheck.explain.proportions import two_ratios
+from symcheck.explain.repairs import Repair, Suspect, find_relation, find_slip
+from symcheck.explain.shrinking import presented, smallest
+from symcheck.results import Step
+
+# A slip is likelier in a new line than in the one it starts from, and unlikely in one that the next step confirms.
+LEFT_HANDICAP = 1.5
+CONFIRMED_HANDICAP = 3
+
+
+def _question(case: Case) -> Question:
+    assert case.question
+    return case.question
+
+
+def _shrink(case: Case, readings: Readings) -> None:
+    """Show a counterexample under the readings that the report lists, unless they rest on a guess."""
+    assert case.answer
+    answer = readings.judged(_question(case), readings.choices)
+    if answer.judgement.witness is None or answer.meaning.guesses:
+        answer = case.answer
+    claim, witness = answer.meaning.claim, answer.judgement.witness
+    assert claim and witness
+    witness = smallest(claim, witness)
+    case.step.counterexample = presented(claim, witness)
+    if claim.relation == "propto":
+        case.step.difference = two_ratios(claim, witness)
+
+
+class Chain:
+    def __init__(self, cases: list[Case], readings: Readings) -> None:
+        self.cases, self.readings = cases, readings
+        self.next = {case.previous: case for case in cases if case.previous and case.previous.right is case.left}
+
+    def explain(self) -> None:
+        done: set[Case] = set()
+        for case in self.cases:
+            if case.step.verdict == "unchecked":
+                explain_unchecked(case, self.readings)
+            elif case.step.verdict == "fails" and case not in done:
+                after = self.next.get(case)
+                if after and self._share_a_slip(case, after):
+                    self._explain_pair(case, after)
+                    done.add(after)
+                else:
+                    self._explain_step(case)
+
+    def _share_a_slip(self, first: Case, second: Case) -> bool:
+        """Whether two steps fail, though the lines on either side of their common line agree."""
+        relation = compose(first.relation, second.relation)
+        if second.step.verdict != "fails" or relation is None:
+            return False
+        around = replace(_question(second), relation=relation, left=_question(first).left)
+        return self.readings.answer(around).judgement.verdict == "holds"
+
+    def _failure(self, case: Case) -> Failure:
+        lines = Line(case.left_math, case.left), Line(case.right_math, case.right)
+        failure = Failure(self.readings, _question(case), *lines)
+        if (after := self.next.get(case)) and after.question:
+            failure.nearby.append(Parts(after.question.right, Line(after.right_math, after.right).page))
+        if case.previous and case.previous.question:
+            failure.nearby.append(
+                Parts(case.previous.question.left, Line(case.previous.left_math, case.previous.left).page)
+            )
+        _shrink(case, self.readings)
+        case.step.difference = case.step.difference or difference(failure)
+        return failure
+
+    def _explain_pair(self, first: Case, second: Case) -> None:
+        failures = {case: self._failure(case) for case in (first, second)}
+        # An equation tells right edits from wrong ones better than an inequality does.
+        main, other = (second, first) if first.relation != "=" == second.relation else (first, second)
+        repair = None
+        if first.step.source == second.step.source:
+            suspects = [Suspect(int(main is first), 0, other.question, may_suit_neighbour=True)]
+            repair = find_slip(failures[main], suspects)
+            if repair is None and (average := find_average(failures[main], suspects)):
+                repair = average[1]
+            for case in (first, second):
+                case.step.blamed_line = first.step.source.position(first.right.span.start)[0]
+        for case in (main, other):
+            if repair and (case is main or repair.suits_neighbour):
+                case.step.fix = repair.edit.fix()
+            elif (edit := self._other_relation(case, failures[case], turned_only=True)) is not None:
+                case.step.fix = edit.fix()
+            else:
+                _state_hypothesis(case.step, failures[case])
+
+    def _suspects(self, case: Case) -> Iterator[Suspect]:
+        for side, neighbour in ((1, self.next.get(case)), (0, case.previous)):
+            handicap, verdict = LEFT_HANDICAP * (1 - side), neighbour.step.verdict if neighbour else None
+            if not side and (case.left_math.source != case.step.source or verdict == "defines"):
+                continue
+            if neighbour is None or verdict not in ("holds", "fails"):
+                yield Suspect(side, handicap)
+            elif verdict == "fails" or neighbour.relation != "=":
+                yield Suspect(side, handicap, neighbour.question, may_suit_neighbour=verdict == "holds")
+            elif side:
+                yield Suspect(side, CONFIRMED_HANDICAP, neighbour.question)
+
+    def _other_relation(self, case: Case, failure: Failure, turned_only: bool) -> Edit | None:
+        as_written = case.relation == case.step.relation and (case.previous is None or case.previous.right is case.left)
+        return find_relation(failure, case.step.span) if as_written and turned_only == (case.relation != "=") else None
+
+    def _explain_step(self, case: Case) -> None:
+        step, failure, suspects = case.step, self._failure(case), list(self._suspects(case))
+        # Many edits make a false bound true, so there a missing hypothesis is the better explanation.
+        if case.relation not in ("=", "propto"):
+            if edit := self._other_relation(case, failure, turned_only=True):
+                step.fix = edit.fix()
+            elif not _state_hypothesis(step, failure):
+                self._offer(case, find_slip(failure, suspects))
+        elif repair := find_slip(failure, suspects):
+            self._offer(case, repair)
+            _state_hypothesis(step, failure)
+        elif average := find_average(failure, suspects):
+            step.holds_if = average[0]
+            self._offer(case, average[1])
+        elif not _state_hypothesis(step, failure) and (edit := self._other_relation(case, failure, turned_only=False)):
+            step.fix = edit.fix()
+
+    def _offer(self, case: Case, repair: Repair | None) -> None:
+        if repair is None:
+            return
+        edit, neighbour = repair.edit, self.next.get(case) if repair.side else case.previous
+        if neighbour and neighbour.step.verdict == "holds" and not repair.suits_neighbour:
+            place = "next" if repair.side else "previous"
+            edit = edit._replace(description=f"{edit.description}; the {place} step then needs mending too")
+        case.step.fix = edit.fix()
+
+
+def _state_hypothesis(step: Step, failure: Failure) -> bool:
+    if hypothesis := find_hypothesis(failure, has_slip=step.fix is not None):
+        step.holds_if, step.directive = hypothesis
+    return hypothesis is not None

@@ -1,0 +1,88 @@
+"""A false step, with what is known of it under each reading that the file leaves open."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+
+from symcheck.checking.readings import Question, Readings
+from symcheck.explain.candidates import Symptoms, symptoms_of
+from symcheck.explain.lines import Line
+from symcheck.explain.parts import Parts
+from symcheck.explain.probing import refuted_at
+from symcheck.explain.site import Site
+from symcheck.kernel.claims import Claim, Point
+from symcheck.kernel.judge import screen
+from symcheck.notation.conventions import Choices
+from symcheck.syntax.tree import Node
+
+MOST_READINGS = 6
+# The other readings of rewards are more general, so they never make a false step true.
+NEVER_HELPS = frozenset({"rewards"})
+
+
+def open_claims(readings: Readings, question: Question) -> dict[Claim, Choices]:
+    """Return what a step may mean, the file's own reading first."""
+    found: dict[Claim, Choices] = {}
+    for choices in islice(readings.variants(question, readings.choices, NEVER_HELPS), MOST_READINGS):
+        if claim := question.meaning(choices).claim:
+            found.setdefault(claim, choices)
+    return found
+
+
+@dataclass(frozen=True)
+class Angle:
+    """One reading of a false step."""
+
+    claim: Claim
+    choices: Choices
+    point: Point | None  # where it is false
+
+    @cached_property
+    def symptoms(self) -> Symptoms:
+        return symptoms_of(self.claim)
+
+
+class Failure:
+    def __init__(self, readings: Readings, question: Question, left: Line, right: Line) -> None:
+        self.readings, self.question, self.lines = readings, question, (left, right)
+        self.parts = (Parts(question.left, left.page), Parts(question.right, right.page))
+        # Further lines of the chain, which lend their vocabulary.
+        self.nearby: list[Parts] = []
+
+    @cached_property
+    def angles(self) -> list[Angle]:
+        return list(self._angles())
+
+    def _angles(self) -> Iterator[Angle]:
+        for claim, choices in open_claims(self.readings, self.question).items():
+            witness = screen(claim, self.readings.options.seed).witness
+            if witness is None and claim.relation != "=":
+                witness = self.readings.judged(self.question, choices).judgement.witness
+            yield Angle(claim, choices, witness.point if witness else None)
+
+    def site(self, side: int) -> Site:
+        return Site(self.parts[side], [self.parts[1 - side], *self.nearby])
+
+    def with_side(self, side: int, tree: Node) -> Question:
+        return with_side(self.question, side, tree)
+
+    def may_hold(self, question: Question, angle: Angle) -> bool:
+        """Whether a changed step gets past the known counterexample and one generic model."""
+        claim = question.meaning(angle.choices).claim
+        if claim is None or claim == angle.claim:
+            return False
+        if claim.relation != "=" and angle.point and refuted_at(claim, angle.point):
+            return False
+        return screen(claim, self.readings.options.seed).verdict == "unchecked"
+
+    def reading_that_holds(self, question: Question, angle: Angle) -> Choices | None:
+        """Judge a changed step in full, as the check of the changed file would."""
+        if self.readings.judged(question, angle.choices).judgement.verdict != "holds":
+            return None
+        answer = self.readings.answer(question)
+        return answer.choices if answer.judgement.verdict == "holds" else None
+
+
+def with_side(question: Question, side: int, tree: Node) -> Question:
+    return replace(question, right=tree) if side else replace(question, left=tree)

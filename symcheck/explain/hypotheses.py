@@ -1,0 +1,143 @@
+"""Standard hypotheses under which a false step may hold. Each is tried as the directive that the author would paste."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import permutations
+from typing import NamedTuple
+
+from symcheck.checking import directives
+from symcheck.checking.readings import Question
+from symcheck.documents import Directive, tokenize
+from symcheck.explain.edits import quoted
+from symcheck.explain.failures import Angle, Failure
+from symcheck.explain.probing import generic_values
+from symcheck.kernel import terms as t
+from symcheck.kernel.analysis import Analysis
+from symcheck.kernel.model import Shape
+from symcheck.kernel.numbers import is_zero
+from symcheck.notation.conventions import CONVENTIONS
+from symcheck.source import Source, Span
+from symcheck.syntax.printing import plain
+from symcheck.syntax.spellings import GREEK
+from symcheck.syntax.tree import Number, Symbol, Unreadable
+
+FULL_JUDGEMENTS = 4
+MOST_POLICIES = 3
+COMMANDS = {letter: command for command, letter in reversed(GREEK.items()) if command[0] == "\\"}
+
+
+class Hypothesis(NamedTuple):
+    words: str
+    directive: str
+
+
+def _scalars(analysis: Analysis) -> list[t.Param]:
+    params = (term for term in analysis.terms if isinstance(term, t.Param))
+    return [x for x in params if not x.args and x.name in COMMANDS and x.name not in analysis.replacements]
+
+
+def _values(failure: Failure, analysis: Analysis) -> Iterator[Hypothesis]:
+    numbers = ((parts, node) for parts in failure.parts for node in parts.nodes if isinstance(node, Number))
+    stated = dict.fromkeys(parts.page.spelled(node) for parts, node in numbers if 0 < node.value < 1)
+    for param in _scalars(analysis):
+        for value in (*stated, "1", *["0"] * (param.name == "λ")):
+            if value != "1" or param.domain == "unit":
+                yield Hypothesis(f"{param.name} = {value}", f"assume {COMMANDS[param.name]} = {value}")
+
+
+def _ranges(failure: Failure, analysis: Analysis) -> Iterator[Hypothesis]:
+    for param in _scalars(analysis):
+        if param.domain == "real" and param.name not in analysis.bounds:
+            yield Hypothesis(f"{param.name} > 0", f"assume {COMMANDS[param.name]} > 0")
+            yield Hypothesis(f"0 < {param.name} < 1", f"assume 0 < {COMMANDS[param.name]} < 1")
+    rewards = {x.name for x in analysis.terms if isinstance(x, t.Param) and x.role == "reward"}
+    if "r" in rewards and "r" not in analysis.bounds:
+        yield Hypothesis("no reward is negative", "assume r(s,a) \\ge 0")
+        symbols = ((parts, x) for parts in failure.parts for x in parts.symbols)
+        limits = dict.fromkeys(parts.page.spelled(x) for parts, x in symbols if x.name in "rR" and "max" in plain(x))
+        for limit in limits or ["1"]:
+            shown = quoted(limit) if limits else limit
+            yield Hypothesis(f"rewards are at most {shown} in size", f"assume |r(s,a)| \\le {limit}")
+            yield Hypothesis(f"rewards lie between 0 and {shown}", f"assume 0 \\le r(s,a) \\le {limit}")
+
+
+def _policies(failure: Failure, analysis: Analysis) -> Iterator[Hypothesis]:
+    free = {x.name for x in analysis.terms if isinstance(x, t.Param) and x.role == "policy"}
+    spelled = {
+        node: text for node, text in failure.site(1).policies.items() if any(node in x.symbols for x in failure.parts)
+    }
+    if "π" in free:
+        spelled.setdefault(Symbol("π"), "\\pi")
+    named = [(plain(node), text) for node, text in spelled.items() if "*" not in plain(node)][:MOST_POLICIES]
+    for (old, old_text), (new, text) in permutations(named, 2):
+        yield Hypothesis(
+            f"{new} is greedy with respect to {old}", f"define {text}(s) := \\arg\\max_a Q^{{{old_text}}}(s,a)"
+        )
+    for name, text in named:
+        yield Hypothesis(f"{name} is deterministic", f"assume {text}(a|s) \\in \\{{0,1\\}}")
+    for (old, old_text), (new, text) in permutations(named, 2):
+        if len(old) <= len(new):
+            yield Hypothesis(f"{new} is the same policy as {old}", f"assume {text}(a|s) = {old_text}(a|s)")
+    for name, text in named:
+        yield Hypothesis(f"{name} is optimal", f"define {text}(s) := \\arg\\max_a Q^*(s,a)")
+
+
+def _conventions(failure: Failure, angle: Angle) -> Iterator[Hypothesis]:
+    tried = {pair for x in failure.angles for pair in failure.question.meaning(x.choices).consulted.items()}
+    for key in failure.question.meaning(angle.choices).consulted:
+        convention = CONVENTIONS[key]
+        for value, meaning in convention.readings.items():
+            if (key, value) not in tried and not (convention.by_directive and value == "general") and value != "any":
+                words = f"{convention.symbol} is read another way ({meaning})"
+                yield Hypothesis(words, f"convention {key}={value}")
+
+
+def _candidates(failure: Failure, angle: Angle, has_slip: bool) -> Iterator[Hypothesis]:
+    analysis = Analysis(angle.claim)
+    yield from _values(failure, analysis)
+    yield from _conventions(failure, angle)
+    if has_slip:
+        return
+    if angle.claim.relation != "=" or analysis.piecewise:
+        yield from _ranges(failure, analysis)
+    for horizon in (var.name for var in analysis.integers if var.name in ("T", "H")):
+        yield Hypothesis("the horizon is infinite", f"assume {horizon} = \\infty")
+    if not angle.symptoms.with_one_action:
+        yield from _policies(failure, analysis)
+    # In a product of probabilities, certain transitions would only hide a missing factor.
+    if not angle.symptoms.with_one_state and any(isinstance(x, t.Param) and x.domain == "real" for x in analysis.terms):
+        yield Hypothesis("transitions are deterministic", "assume P(s'|s,a) \\in \\{0,1\\}")
+
+
+def _assuming(question: Question, directive: str) -> Question | None:
+    name, _, text = directive.partition(" ")
+    pasted = Directive(Source("", text), Span(0, len(text)), name, text, tuple(tokenize(text)))
+    try:
+        return replace(question, context=directives.apply(question.context, pasted))
+    except Unreadable:
+        return None
+
+
+def _is_vacuous(question: Question, angle: Angle) -> bool:
+    """Whether a hypothesis leaves nothing to claim: it turns a bound into an identity, or both sides into 0."""
+    claim = question.meaning(angle.choices).claim
+    values = generic_values(claim, Shape(2, 2)) if claim else []
+    if not values:
+        return False
+    if question.relation not in ("=", "propto"):
+        return all(is_zero(left - right) for left, right in values)
+    claims_zero = any(isinstance(side, Number) for side in (question.left, question.right))
+    return not claims_zero and all(is_zero(left) for left, _ in values)
+
+
+def find_hypothesis(failure: Failure, has_slip: bool) -> Hypothesis | None:
+    """For a step that a small edit mends, only a value or a convention is worth a mention."""
+    judgements = FULL_JUDGEMENTS
+    for angle in failure.angles[:1]:
+        for hypothesis in _candidates(failure, angle, has_slip):
+            question = _assuming(failure.question, hypothesis.directive)
+            if judgements and question and failure.may_hold(question, angle) and not _is_vacuous(question, angle):
+                judgements -= 1
+                if failure.reading_that_holds(question, angle) is not None:
+                    return hypothesis
+    return None

@@ -1,0 +1,57 @@
+"""One side of a step, as it stands in the source and as it reads after an edit."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from symcheck.checking.blocks import block_of
+from symcheck.documents import Math
+from symcheck.explain.edits import Edit, Page, imbalance
+from symcheck.syntax.statements import Expression
+
+
+def _layout(math: Math) -> tuple[list[Expression], list[list[str]]]:
+    """Return a formula's expressions, and the relation signs of each statement."""
+    statements = block_of(math).statements
+    sides = [side for statement in statements for side in statement.sides]
+    return sides, [[sign.text for sign in statement.signs] for statement in statements]
+
+
+def _words(expression: Expression) -> list[str]:
+    return [token.text for token in expression.tokens]
+
+
+@dataclass(frozen=True)
+class Line:
+    math: Math
+    expression: Expression
+
+    @cached_property
+    def page(self) -> Page:
+        return Page(self.math.source.text)
+
+    @cached_property
+    def _original(self) -> tuple[list[Expression], list[list[str]]]:
+        return _layout(self.math)
+
+    def edited(self, edit: Edit) -> "Line | None":
+        """Read the formula again. Return None unless the edit has changed this expression and nothing else."""
+        sides, signs = self._original
+        place = next((place for place, side in enumerate(sides) if side.tokens == self.expression.tokens), None)
+        removed = self.math.source.excerpt(edit.span)
+        if place is None or self.math.reread is None or imbalance(edit.text) != imbalance(removed):
+            return None
+        math = self.math.with_edit(edit.span, edit.text)
+        new_sides, new_signs = _layout(math)
+        if math.fault or new_signs != signs:
+            return None
+        changed = [i for i, (old, new) in enumerate(zip(sides, new_sides, strict=True)) if _words(old) != _words(new)]
+        return Line(math, new_sides[place]) if changed == [place] and new_sides[place].tokens else None
+
+    def has_sign(self, edit: Edit, relation: str) -> bool:
+        """Whether an edit of a relation sign is read as this relation, and leaves the expressions as they were."""
+        if self.math.reread is None:
+            return False
+        math = self.math.with_edit(edit.span, edit.text)
+        signs = (sign for statement in block_of(math).statements for sign in statement.signs)
+        written = [sign.text for sign in signs if edit.span.start <= sign.start < edit.span.start + len(edit.text)]
+        return written == [relation] and list(map(_words, _layout(math)[0])) == list(map(_words, self._original[0]))

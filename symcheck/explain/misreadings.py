@@ -1,0 +1,92 @@
+"""Help with an unchecked step whose line is one near miss away from a meaning."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from symcheck.checking.readings import Question, Readings
+from symcheck.checking.verdicts import Case
+from symcheck.explain import arithmetic_slips, symbol_slips
+from symcheck.explain.differences import difference
+from symcheck.explain.edits import Edit
+from symcheck.explain.failures import Failure
+from symcheck.explain.lines import Line
+from symcheck.explain.parts import Parts
+from symcheck.explain.repairs import Suspect, find_slip, is_trivial
+from symcheck.explain.site import Site
+from symcheck.explain.typos import near_misses
+from symcheck.source import Span
+from symcheck.syntax.tree import Node, Unreadable
+
+MOST_TRIED = 6
+
+
+def _touches(first: Span, second: Span) -> bool:
+    return first.start <= second.end and second.start <= first.end
+
+
+def _edits(case: Case, line: Line, other: Line) -> Iterator[tuple[Edit, bool]]:
+    """Yield edits, and whether each is a typo so plain that it is worth naming even if the step stays false."""
+    culprit, tree = case.step.culprit, line.expression.parsed
+    if culprit:
+        yield from ((edit, True) for edit in near_misses(line.page, line.page.span(line.expression.span), culprit))
+    if isinstance(tree, Unreadable) or case.answer is None:
+        return
+    site = Site(Parts(tree, line.page), [Parts(other.expression.tree, other.page)])
+    if culprit and case.answer.meaning.error:
+        kinds = (symbol_slips.wrong_values, symbol_slips.swapped_arguments)
+        yield from ((edit, False) for kind in kinds for edit in kind(site) if _touches(edit.span, culprit))
+    elif case.answer.meaning.claim and case.answer.judgement.verdict == "undefined":
+        yield from ((edit, False) for edit in arithmetic_slips.missing_powers(site))
+
+
+def _asked(case: Case, trees: list[Node]) -> Question:
+    assert case.context
+    conditions = case.question.conditions if case.question else ()
+    return Question(case.context, case.relation, trees[0], trees[1], conditions, case.step.line)
+
+
+def _mend(case: Case, readings: Readings, side: int) -> bool:
+    step, lines = case.step, [Line(case.left_math, case.left), Line(case.right_math, case.right)]
+    line, other = lines[side], lines[1 - side]
+    for edit, is_typo in islice(_edits(case, line, other), MOST_TRIED):
+        mended = line.edited(edit)
+        if mended is None or isinstance(mended.expression.parsed, Unreadable):
+            continue
+        lines[side] = mended
+        question = _asked(case, [x.expression.tree for x in lines])
+        if question.meaning(readings.choices).error:
+            continue
+        answer = readings.answer(question)
+        if answer.judgement.verdict == "holds" and not is_trivial(question, case.question):
+            step.fix = edit.fix()
+            return True
+        if is_typo and answer.judgement.verdict == "fails" and not answer.meaning.guesses:
+            failure = Failure(readings, question, *lines)
+            detail = difference(failure)
+            step.difference = f"with {edit.description} the step is false" + (f": {detail}" if detail else "")
+            if repair := find_slip(failure, [Suspect(side)]):
+                step.fix = edit.then(repair.edit, step.source.text).fix()
+            return True
+        if is_typo:
+            step.difference = step.difference or f"{edit.description} would make the line readable"
+    return False
+
+
+def explain_unchecked(case: Case, readings: Readings) -> None:
+    if case.context is None:
+        return
+    culprit = case.step.culprit
+    for side, own, other, math in (
+        (1, case.right, case.left, case.right_math),
+        (0, case.left, case.right, case.left_math),
+    ):
+        is_new = side or case.previous is None
+        suspected = _touches(culprit, own.span) if culprit else True
+        if (
+            is_new
+            and suspected
+            and math.source == case.step.source
+            and not isinstance(other.parsed, Unreadable)
+            and _mend(case, readings, side)
+        ):
+            return

@@ -1,0 +1,76 @@
+"""Cheap looks at a claim. They steer the search for an explanation, and settle nothing."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from random import Random
+
+from symcheck.kernel.analysis import Analysis
+from symcheck.kernel.budget import limited
+from symcheck.kernel.claims import Claim, Point, Witness
+from symcheck.kernel.errors import NoValue
+from symcheck.kernel.judge import replay
+from symcheck.kernel.model import Shape
+from symcheck.kernel.numbers import Number
+from symcheck.kernel.sampling import Sampler
+from symcheck.kernel.terms import Var
+from symcheck.kernel.trials import Trial, generic_trial
+
+PROBE_WORK = 60_000
+SMALL_VALUATIONS = 12
+EXTREME_MODELS = 5
+# Late enough that the trajectory's variables at the usual times are unrelated.
+SETTLES = 12
+
+
+def small_valuations(analysis: Analysis) -> list[dict[Var, int]]:
+    """A horizon of 0 comes last: it leaves nothing of a formula to look at."""
+    valuations, _ = analysis.valuations(Random(0))
+    valuations.sort(key=lambda integers: any(var.name.isupper() and not value for var, value in integers.items()))
+    return valuations[:SMALL_VALUATIONS]
+
+
+def _trials(analysis: Analysis, shape: Shape) -> Iterator[Trial]:
+    point, random = Point(shape, {}, settles=SETTLES), Random(0)
+    yield generic_trial(analysis, point)
+    if analysis.claim.relation != "=" or analysis.piecewise or analysis.conditions:
+        for mood in ("positive", "high", *["wild"] * EXTREME_MODELS):
+            yield Trial(analysis, point, Sampler(random, shape, mood))
+
+
+@lru_cache(maxsize=4096)
+def witness_on(claim: Claim, shape: Shape) -> Witness | None:
+    """Look for a counterexample of one shape, with the smallest integers first."""
+    if claim.shape and claim.shape != (shape.states, shape.actions):
+        return None
+    analysis = Analysis(claim)
+    valuations = small_valuations(analysis)
+    with limited(PROBE_WORK):
+        for trial in _trials(analysis, shape):
+            for integers in valuations:
+                with suppress(NoValue, RecursionError):
+                    if witness := trial.run(integers).witness:
+                        return witness
+    return None
+
+
+def refuted_at(claim: Claim, point: Point) -> bool:
+    """Whether the counterexample to one claim also refutes another."""
+    analysis = Analysis(claim)
+    integers = {var: point.integers.get(var, 2) for var in analysis.integers}
+    with limited(PROBE_WORK):
+        return replay(analysis, replace(point, integers=integers)) is not None
+
+
+def generic_values(claim: Claim, shape: Shape) -> list[tuple[Number, Number]]:
+    """Return the two sides on one generic model, at several values of the free variables."""
+    analysis = Analysis(claim)
+    trial = generic_trial(analysis, Point(Shape(*claim.shape) if claim.shape else shape, {}, settles=SETTLES))
+    pairs: list[tuple[Number, Number]] = []
+    with limited(PROBE_WORK):
+        for integers in small_valuations(analysis):
+            with suppress(NoValue, RecursionError):
+                left, right = trial.sides(integers)
+                pairs += zip(left.data, right.data, strict=True)
+    return pairs

@@ -1,0 +1,143 @@
+"""Look for a small edit under which a false step holds. The search is counted, and stops at the first good edit."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import NamedTuple
+
+from symcheck.checking.readings import Question
+from symcheck.explain.candidates import ranked
+from symcheck.explain.edits import Edit
+from symcheck.explain.failures import Angle, Failure, with_side
+from symcheck.explain.probing import generic_values
+from symcheck.kernel.model import Shape
+from symcheck.kernel.numbers import is_zero
+from symcheck.source import Span
+from symcheck.syntax.tree import Node, Sum, Unreadable, descendants
+
+# How many edited lines are read for one step: under the likeliest reading of the file, and under each further one.
+READS = (48, 12, 8)
+FULL_JUDGEMENTS = 4
+SIGN_SPELLINGS = {"<=": "\\le", ">=": "\\ge", "<": "<", ">": ">"}
+TURNED = {"<=": (">=",), ">=": ("<=",), "<": ("<=", ">"), ">": (">=", "<")}
+MIRRORED_SPELLINGS = str.maketrans("<>≤≥⩽⩾", "><≥≤⩾⩽")
+
+
+class Suspect(NamedTuple):
+    """A side that may hold the slip, and the other step that it belongs to."""
+
+    side: int
+    handicap: float = 0
+    neighbour: Question | None = None
+    # Whether an edit can be hoped to leave that other step true.
+    may_suit_neighbour: bool = False
+
+
+class Repair(NamedTuple):
+    edit: Edit
+    side: int
+    suits_neighbour: bool
+
+
+def _cancellations(tree: Node) -> int:
+    sums = (node for node in descendants(tree) if isinstance(node, Sum))
+    pairs = (pair for node in sums for pair in combinations(zip(node.signs, node.terms, strict=True), 2))
+    return sum(x == y and sign != other for (sign, x), (other, y) in pairs)
+
+
+def is_trivial(question: Question, before: Question | None) -> bool:
+    """Whether an edit has only copied the other side, or made two terms cancel."""
+    counts = [_cancellations(x.left) + _cancellations(x.right) if x else 0 for x in (before, question)]
+    return question.left == question.right or counts[1] > counts[0]
+
+
+def _zeroes_a_bound(question: Question, side: int, angle: Angle) -> bool:
+    claim = question.meaning(angle.choices).claim
+    if claim is None or claim.relation == "=":
+        return False
+    values = generic_values(claim, Shape(2, 2))
+    return bool(values) and all(is_zero(pair[side]) for pair in values)
+
+
+@dataclass
+class Search:
+    failure: Failure
+    judgements: int = FULL_JUDGEMENTS
+
+    def first_repair(self, trials: Iterable[tuple[Suspect, Edit]], angle: Angle, reads: int) -> Repair | None:
+        """Return the first edit that suits both steps, or else the first that mends this one."""
+        failure, fallback = self.failure, None
+        seen = {(0, failure.question.left), (1, failure.question.right)}
+        for suspect, edit in trials:
+            if not reads or not self.judgements:
+                break
+            if fallback and suspect.neighbour and not suspect.may_suit_neighbour:
+                continue
+            line = failure.lines[suspect.side].edited(edit)
+            tree = line.expression.parsed if line else None
+            if tree is None or isinstance(tree, Unreadable) or (suspect.side, tree) in seen:
+                continue
+            seen.add((suspect.side, tree))
+            reads -= 1
+            if repair := self._checked(suspect, edit, tree, angle):
+                if repair.suits_neighbour:
+                    return repair
+                fallback = fallback or repair
+        return fallback
+
+    def _checked(self, suspect: Suspect, edit: Edit, tree: Node, angle: Angle) -> Repair | None:
+        failure, question = self.failure, self.failure.with_side(suspect.side, tree)
+        if not failure.may_hold(question, angle):
+            return None
+        if is_trivial(question, failure.question) or _zeroes_a_bound(question, suspect.side, angle):
+            return None
+        self.judgements -= 1
+        choices = failure.reading_that_holds(question, angle)
+        if choices is None:
+            return None
+        other = suspect.neighbour and with_side(suspect.neighbour, 1 - suspect.side, tree)
+        suits = other is None or failure.readings.judged(other, choices).judgement.verdict == "holds"
+        return Repair(edit, suspect.side, suits)
+
+
+def _trials(failure: Failure, suspects: list[Suspect], angle: Angle) -> Iterator[tuple[Suspect, Edit]]:
+    found = [
+        (rank + suspect.handicap, suspect, edit)
+        for suspect in suspects
+        for rank, edit in ranked(failure.site(suspect.side), angle.symptoms)
+    ]
+    return ((suspect, edit) for _, suspect, edit in sorted(found, key=lambda trial: trial[0]))
+
+
+def find_slip(failure: Failure, suspects: list[Suspect]) -> Repair | None:
+    search = Search(failure)
+    # The reading under which the step is least wrong is the likeliest.
+    angles = sorted(failure.angles, key=lambda angle: (angle.point is None, sum(angle.symptoms[:3])))
+    repairs = (
+        search.first_repair(_trials(failure, suspects, x), x, reads) for x, reads in zip(angles, READS, strict=False)
+    )
+    return next(filter(None, repairs), None)
+
+
+def _spelled_sign(written: str, old: str, new: str) -> str:
+    if len(old) != len(new) or old == "=":
+        return SIGN_SPELLINGS[new]
+    if written.startswith(("\\l", "\\g")):
+        return "\\" + "lg"[written[1] == "l"] + written[2:]
+    return written.translate(MIRRORED_SPELLINGS) if written[0] != "\\" else SIGN_SPELLINGS[new]
+
+
+def find_relation(failure: Failure, sign: Span) -> Edit | None:
+    """Turn an inequality round or allow equality in it; or find that an equation holds as an inequality."""
+    relation, line = failure.question.relation, failure.lines[1]
+    for other in ("<=", ">=") if relation == "=" else TURNED.get(relation, ()):
+        question = replace(failure.question, relation=other)
+        edit = line.page.replace(sign, _spelled_sign(line.page.spelled(sign), relation, other))
+        for angle in failure.angles[:1]:
+            if (
+                failure.may_hold(question, angle)
+                and line.has_sign(edit, other)
+                and failure.reading_that_holds(question, angle) is not None
+            ):
+                return edit
+    return None

@@ -1,0 +1,207 @@
+"""Edits that undo slips in symbols: indices, primes, policies, values, sums, weights and conditions."""
+
+import re
+from collections.abc import Iterator
+from itertools import combinations
+
+from symcheck.explain.edits import Edit, Shows, quoted
+from symcheck.explain.parts import Parts, arguments, is_policy, units
+from symcheck.explain.site import Site
+from symcheck.notation import letters
+from symcheck.source import Span
+from symcheck.syntax.printing import plain
+from symcheck.syntax.tree import Group, Node, Number, Spread, Sum, Symbol, descendants, factors, is_named, operands
+
+_OFFSET = re.compile(r"(.*?)\s*([+-]?)\s*(\d+)", re.S)
+SHOWN_BY = {"state": Shows.WITH_STATES, "action": Shows.WITH_ACTIONS}
+# The letters that are mistaken for each, by whether they take an action.
+OF_STATES, OF_PAIRS = "Vv", "QqAr"
+
+
+def _shows(node: Node) -> Shows:
+    return SHOWN_BY.get(letters.sort_of(node) or "", Shows.UNKNOWN)
+
+
+def _shows_through(carrier: Node) -> Shows:
+    """Where a change of index shows, given what carries the index."""
+    if is_named(carrier, *letters.REWARDS):
+        return Shows.WITH_EITHER
+    return Shows.ALWAYS if is_named(carrier, *letters.CONSTANTS) else _shows(carrier)
+
+
+def _shifted(index: str, by: int) -> str:
+    match = _OFFSET.fullmatch(index)
+    if match and not match[1]:
+        return str(int(index.replace(" ", "")) + by)
+    stem, offset = (match[1], int(match[2] + match[3])) if match and match[2] else (index, 0)
+    return f"{stem}{offset + by:+}" if offset + by else stem
+
+
+def off_by_one(site: Site) -> Iterator[Edit]:
+    for index, carrier in site.own.indices:
+        text = site.page.spelled(index)
+        for by in (1, -1):
+            if (shifted := _shifted(text, by)) != "-1":
+                yield site.page.replace(index, shifted, _shows_through(carrier), carrier)
+
+
+def wrong_indices(site: Site) -> Iterator[Edit]:
+    page = site.page
+    for index, carrier in site.own.indices:
+        shows = _shows_through(carrier)
+        leaves = [x for x in descendants(index) if isinstance(x, Symbol)] or [index]
+        for leaf in leaves:
+            others = [text for node, text in site.counters.items() if node != leaf]
+            starts = ["0", "1"] if leaf is index and not isinstance(index, Number) else []
+            yield from (page.replace(leaf, other, shows, carrier) for other in (*others, *starts))
+        text = page.spelled(index)
+        for sign in re.finditer("[+-]", text):
+            flipped = text[: sign.start()] + "+-"[sign[0] == "+"] + text[sign.end() :]
+            yield page.replace(index, flipped, shows, carrier)
+    for binder in site.own.binders:
+        if binder.sup and not is_named(binder.sup, "∞"):
+            yield page.replace(binder.sup, "\\infty", Shows.ALWAYS, binder)
+
+
+def wrong_variables(site: Site) -> Iterator[Edit]:
+    """Put another state for a state, or another action for an action. Primes are the commonest case."""
+    own = site.own
+    for variable in own.variables:
+        timed = letters.time_of(variable) is not None
+        for other, text in site.of_sort(letters.sort_of(variable)).items():
+            if other != variable and (letters.time_of(other) is not None) == timed:
+                yield site.page.replace(variable, text, _shows(variable), own.around(variable))
+
+
+def swapped_arguments(site: Site) -> Iterator[Edit]:
+    page = site.page
+    for _, group in site.own.applications:
+        for first, second in combinations(arguments(group), 2):
+            x, y = page.span(first), page.span(second)
+            text = page.spelled(y) + page.text[x.end : y.start] + page.spelled(x)
+            shows = _shows(first) if _shows(first) == _shows(second) else Shows.UNKNOWN
+            yield page.replace(Span(x.start, y.end), text, shows, site.own.around(group))
+
+
+def wrong_policies(site: Site) -> Iterator[Edit]:
+    own, page = site.own, site.page
+    scripts = {id(x) for symbol in own.symbols if symbol.name in "VvQqA" for x in (symbol.sub, symbol.sup)}
+    for symbol in own.symbols:
+        if is_policy(symbol) or (symbol.name == "*" and id(symbol) in scripts):
+            others = [text for node, text in site.policies.items() if node != symbol] or ["\\pi"]
+            for other in (*others, *["*"] * (id(symbol) in scripts)):
+                yield page.replace(symbol, other, Shows.WITH_ACTIONS, own.around(symbol))
+
+
+def wrong_accents(site: Site) -> Iterator[Edit]:
+    """Use a letter as a neighbouring line marks it, such as the model's P̂ for P."""
+    for symbol in site.own.symbols:
+        if not is_policy(symbol) and not letters.sort_of(symbol) and symbol.name not in letters.INDICES:
+            for parts in (site.own, *site.neighbours):
+                for other in parts.symbols:
+                    if other.name == symbol.name and (other.accent, other.primes) != (symbol.accent, symbol.primes):
+                        text = parts.page.spelled(parts.letter(other))
+                        yield site.page.replace(site.own.letter(symbol), text, within=site.own.around(symbol))
+
+
+def wrong_values(site: Site) -> Iterator[Edit]:
+    """Write V for Q, Q for V or A, and the like."""
+    own, page = site.own, site.page
+    for symbol, group in own.applications:
+        given, letter, whole = arguments(group), own.letter(symbol), own.around(group)
+        if symbol.name not in OF_STATES + OF_PAIRS or symbol.name == "r":
+            continue
+        of_state, of_pair = "vq" if symbol.name.islower() else "VQ"
+        state = page.span(given[0])
+        head, closer = page.text[letter.end : state.end], page.text[page.span(given[-1]).end : page.span(group).end]
+        span = Span(letter.start, group.span.end)
+        if symbol.name not in OF_STATES:
+            shows = Shows.UNKNOWN if symbol.name == "A" else Shows.WITH_ACTIONS
+            yield page.replace(span, of_state + head + closer, shows)
+        if len(given) > 1:
+            yield from (page.replace(letter, other, within=whole) for other in (of_pair, "A") if other != symbol.name)
+        else:
+            for action in site.of_sort("action").values():
+                yield page.replace(span, f"{of_pair}{head},{action}{closer}", Shows.WITH_ACTIONS)
+
+
+def missing_sums(site: Site) -> Iterator[Edit]:
+    own = site.own
+    for variable, text in own.spellings([x for x in own.variables if x not in own.bound]).items():
+        operators = ("\\sum", "\\max") if letters.sort_of(variable) == "action" else ("\\sum",)
+        script = text if len(text) == 1 else f"{{{text}}}"
+        for term in reversed(own.terms):
+            if first := next((unit for unit in units(term) if variable in descendants(unit)), None):
+                yield from (site.page.insert(f"{x}_{script}", first, _shows(variable)) for x in operators)
+
+
+def weights(site: Site, variable: Node, name: str) -> Iterator[str]:
+    """Yield the usual probabilities of a state or an action, with `name` in its place."""
+    bar = " \\mid " if "\\mid" in site.page.spelled(site.own.tree) else "|"
+    states = [text for node, text in site.of_sort("state").items() if node != variable]
+    policies = list(site.policies.values()) or ["\\pi"]
+    if letters.sort_of(variable) == "action":
+        yield from (f"{policy}({name}{bar}{state})" for policy in policies for state in states)
+        return
+    kernel = site.letter("P", "p") or "P"
+    yield from (
+        f"{kernel}({name}{bar}{state},{action})" for state in states for action in site.of_sort("action").values()
+    )
+    yield f"\\mu({name})"
+    yield from (f"d^{{{policy}}}({name})" for policy in policies)
+
+
+def missing_weights(site: Site) -> Iterator[Edit]:
+    for binder in site.own.binders:
+        bound = [operands(item, "relation")[0] for item in operands(binder.sub)]
+        for variable in (x for x in bound if letters.sort_of(x) and binder.name in ("\\sum", "\\max")):
+            for weight in weights(site, variable, site.page.spelled(variable)):
+                if binder.name == "\\sum":
+                    yield site.page.append(" " + weight, binder, _shows(variable))
+                elif letters.sort_of(variable) == "action":
+                    scripts = site.page.text[site.own.letter(binder).end : site.page.span(binder).end]
+                    yield site.page.replace(binder, f"\\sum{scripts} {weight}", Shows.WITH_ACTIONS)
+
+
+def short_lists(site: Site) -> Iterator[Edit]:
+    """End a list such as `s_1, a_1, ..., s_T, a_T` one state later."""
+    for _, group in site.own.applications:
+        for item in arguments(group):
+            if isinstance(item, Spread) and item.high and (letter := site.letter(item.symbol.name)):
+                last = f"{letter}_{{{_shifted(plain(item.high), 1)}}}"
+                closer = site.page.span(Span(group.span.end - 1, group.span.end)).start
+                yield Edit(Span(closer, closer), f", {last}", f"{quoted(last)} at the end of the list")
+
+
+def _conditions(parts: Parts) -> list[Node]:
+    groups = (node for node in parts.nodes if isinstance(node, Group))
+    return [x for group in groups for part in operands(group.body, "given")[1:] for x in operands(part)]
+
+
+def conditions(site: Site) -> Iterator[Edit]:
+    """Drop a condition, or add one that these lines have elsewhere or that pins a free state or action."""
+    page = site.page
+    known = site.spellings(lambda parts: [x for x in _conditions(parts) if letters.is_assignment(x)])
+    timed = {x: text for x, text in site.variables.items() if letters.time_of(x)}
+    pins = [
+        f"{slot} = {text}"
+        for variable, text in site.variables.items()
+        if variable not in timed and variable not in site.own.bound
+        for other, slot in timed.items()
+        if letters.sort_of(other) == letters.sort_of(variable) and not isinstance(letters.time_of(other), Sum)
+    ]
+    for term in site.own.terms:
+        parts = [part for unit in units(term) for part in factors(unit)]
+        for head, group in zip(parts, parts[1:], strict=False):
+            if not is_named(head, *letters.EXPECTATIONS, *letters.PROBABILITIES) or not isinstance(group, Group):
+                continue
+            body, *given = operands(group.body, "given")
+            present = [x for part in given for x in operands(part)]
+            for before, item in zip([body, *present], present, strict=False):
+                if len(present) == 1 or before is not body:
+                    span = Span(page.span(before).end, page.span(item).end)
+                    yield Edit(span, "", f"the condition {page.opening(item)} removed", Shows.WITH_EITHER)
+            if is_named(head, *letters.EXPECTATIONS):
+                for text in (*(text for x, text in known.items() if x not in present), *pins):
+                    edit = page.append((", " if given else " \\mid ") + text, group.body, Shows.WITH_EITHER)
+                    yield edit._replace(description=f"the condition {quoted(text)} added")
