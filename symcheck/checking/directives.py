@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 from difflib import get_close_matches
+from pathlib import Path
 
 from symcheck.checking import declarations, defining
+from symcheck.checking.given_mdp import description, given_mdp
+from symcheck.data_files import DataError
 from symcheck.documents import Directive
 from symcheck.notation import letters
 from symcheck.notation.context import Context
@@ -101,6 +104,13 @@ def _convention(context: Context, directive: Directive) -> Context:
     return context
 
 
+def _mdp(context: Context, directive: Directive) -> Context:
+    try:
+        return replace(context, mdp=given_mdp(description(directive.text, Path(directive.source.path).parent)))
+    except DataError as error:
+        raise Unreadable(str(error)) from None
+
+
 HANDLERS: dict[str, Callable[[Context, Directive], Context]] = {
     "let": _let,
     "policy": _policy,
@@ -108,6 +118,7 @@ HANDLERS: dict[str, Callable[[Context, Directive], Context]] = {
     "define": _define,
     "assume": _assume,
     "convention": _convention,
+    "mdp": _mdp,
 }
 
 

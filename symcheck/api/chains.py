@@ -1,0 +1,73 @@
+"""A document's formulas as bare chains of expressions, without any of the meanings that the document gives them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
+
+from symcheck.checking.blocks import block_of, join
+from symcheck.data_files import DataError
+from symcheck.documents import Loader, Math
+from symcheck.syntax.statements import Expression
+from symcheck.syntax.tree import Unreadable
+
+SIGNS = {"=": "=", "<=": r"\le", "<": "<", ">=": r"\ge", ">": ">"}
+
+
+class Link(NamedTuple):
+    """An expression, and the relation that leads to it from the one before."""
+
+    relation: str
+    expression: Expression
+    line: int
+
+
+@dataclass
+class Chain:
+    links: list[Link] = field(default_factory=list)
+    # Why it is not a plain claim: it can't be read, or it carries a condition.
+    doubt: str | None = None
+
+
+def chains(formulas: Iterable[Math]) -> list[Chain]:
+    """A chain runs on into a formula that starts with a relation. `:=` is a claim here, like `=`."""
+    blocks = [block_of(math) for math in formulas]
+    for earlier, later in pairwise(blocks):
+        join(earlier, later)
+    found: list[Chain] = []
+    for block in blocks:
+        source = block.math.source
+        for statement in block.statements:
+            first = statement.sides[0]
+            if first.tokens or block.fault or not found:
+                start = first.span.start if first.tokens else block.math.span.start
+                found.append(Chain([Link("=", first, source.position(start)[0])]))
+            chain = found[-1]
+            for sign, side in zip(statement.signs, statement.sides[1:], strict=True):
+                chain.links.append(Link(sign.text.strip(":"), side, source.position(sign.start)[0]))
+            if block.fault:
+                chain.doubt = block.fault.message
+            elif any(x.tokens[1].text != "in" for x in statement.conditions if len(x.tokens) > 1):
+                chain.doubt = "it carries a condition"
+            chain.doubt = chain.doubt or statement.doubt
+    return found
+
+
+def displayed(latex: str, macros: str = "") -> Math:
+    """Read a formula under the macros that a Markdown text defines."""
+    document = Loader(trusted=False).text(f"{macros}\n\n$$\n{latex}\n$$\n")
+    math = document.items[-1] if document.items else None
+    if not isinstance(math, Math) or document.source.excerpt(math.span).strip() != latex.strip():
+        raise DataError(f"`{latex}` is not one formula")
+    return math
+
+
+def read_line(latex: str, macros: str = "") -> Expression:
+    """Read one expression, or raise `DataError`."""
+    found = chains([displayed(latex, macros)])
+    if len(found) != 1 or len(found[0].links) != 1 or found[0].doubt:
+        raise DataError(f"`{latex}` is not one expression")
+    expression = found[0].links[0].expression
+    if isinstance(expression.parsed, Unreadable):
+        raise DataError(f"`{latex}` can't be read: {expression.parsed.message}")
+    return expression

@@ -1,0 +1,1 @@
+"""Author, vary and grade exercises."""
