@@ -94,7 +94,7 @@ def _signature(context: Context, node: Node, line: int) -> Context | None:
     if last.signs == ("in",):
         sorts = _sorts(target.sup) if isinstance(target, Symbol) and target.name == "\\mathbb{R}" else None
     elif isinstance(subject, Joined) and subject.kind == "colon" and len(subject.operands) == 2:
-        subject, sorts = subject.operands[0], _sorts(subject.operands[1])
+        sorts, subject = _sorts(subject.operands[1]), subject.operands[0]
     else:
         return None
     symbols = [x for x in (*others, subject) if isinstance(x, Symbol)]

@@ -1,7 +1,8 @@
 """Decide whether an equation gives a symbol its meaning, and record it if so."""
 
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from itertools import pairwise
+from typing import Any, Literal, NamedTuple
 
 from symcheck.kernel.terms import FINITE_SORTS
 from symcheck.notation import letters
@@ -9,13 +10,15 @@ from symcheck.notation.binding import free_symbols
 from symcheck.notation.claims import expression, settle
 from symcheck.notation.context import Context, Definition, Name
 from symcheck.notation.conventions import Choices
-from symcheck.notation.definitions import is_base_case
 from symcheck.notation.heads import head_of
+from symcheck.notation.scope import Scope
 from symcheck.notation.uses import use_of
 from symcheck.syntax.printing import plain, stem
 from symcheck.syntax.tree import Group, Node, Piecewise, Symbol, Unreadable, descendants, factors, is_named
 
+# What the left side meant before the equation. A default gives way to it; a built-in symbol makes it a claim.
 Standing = Literal["new", "default", "built-in", "defined", "variable"]
+STRAYS = frozenset(Symbol(name, primes=primes) for name in "saA" for primes in (0, 1))
 
 
 class Proposal(NamedTuple):
@@ -25,189 +28,151 @@ class Proposal(NamedTuple):
     name: Name
     definition: Definition
     left: Node
-    standing: Standing
-    refers_to_itself: bool
+    standing: Standing = "new"
+    refers_to_itself: bool = False
+
+    def mentions(self, *names: str) -> bool:
+        return self.definition.body is not None and letters.mentions(self.definition.body, *names)
+
+    @property
+    def is_policy_recipe(self) -> bool:
+        """Whether it builds π' or π_{k+1} as a greedy policy, a mixture or a softmax. A plain `=` then defines it."""
+        symbol = self.symbol
+        marked = symbol.primes or symbol.accent or symbol.sup or (symbol.sub and not letters.is_theta(symbol.sub))
+        if symbol.name != "π" or not marked or "*" in self.name.labels or not self.definition.arguments:
+            return False
+        by_cases = isinstance(self.definition.body, Piecewise)
+        return by_cases or self.mentions("\\argmax", "\\argmin", "\\exp", "\\softmax", *"eαε")
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether the left side accounts for every free state and action on the right, and is not on the right."""
+        body = self.definition.body
+        strays = free_symbols(body) & STRAYS - set(descendants(self.left)) if body else frozenset()
+        return not self.refers_to_itself and not (strays and self.definition.arguments)
+
+    @property
+    def is_own_objective(self) -> bool:
+        """Whether a `J(θ) = E[...]` or `V(s) = E[... + α H]` has ingredients that show another definition."""
+        body = self.definition.body
+        if body is None or not is_named(factors(body)[0], *letters.EXPECTATIONS, "\\min"):
+            return False
+        parts = descendants(body)
+        applies_h = any(x == Symbol("H") and isinstance(y, Group) for part in parts for x, y in pairwise(factors(part)))
+        entropy = applies_h or self.mentions("\\mathcal{H}", "\\log")
+        if self.symbol.name in ("J", "\\mathcal{J}", "η") and not self.definition.arguments:
+            second_theta = any(is_named(part, "θ") and plain(part) != "θ" for part in parts)
+            return entropy or second_theta or self.mentions("\\min", "\\clip", *"bαβ")
+        over_time = any(isinstance(part, Symbol) and part.name == "\\sum" and part.sup for part in parts)
+        return self.symbol.name in "VQvq" and over_time and entropy
 
 
-def _standing(
-    context: Context, choices: Choices, left: Node, symbol: Symbol, name: Name, definition: Definition
-) -> Standing:
-    earlier = [case for case in context.definitions.get(name, ()) if case.body]
-    if is_base_case(definition):
-        # A recursion takes one base case. Any other equation about one of its terms is a claim.
-        unsettled = not any(map(is_base_case, earlier)) and not (
-            definition.body and symbol.name in definition.body.names
-        )
-        if unsettled and any(
-            case.body and letters.mentions(case.body, symbol.name, *"VQ" * (symbol.name in "VQ")) for case in earlier
-        ):
-            return "new"
-    quantity, step = expression(context, choices, left)
-    origins = [gloss.origin for gloss in step.glossary if gloss.span == symbol.span]
+def _is_missing_base_case(proposal: Proposal, earlier: list[Definition]) -> bool:
+    """A recursion takes one base case. Any other equation about one of its terms is a claim."""
+    letter = proposal.symbol.name
+    family = "VQ" if letter in "VQ" else (letter,)
+    recursive = any(case.body and letters.mentions(case.body, *family) for case in earlier)
+    has_base = any(case.is_base_case for case in earlier)
+    return recursive and not has_base and proposal.definition.is_base_case and not proposal.mentions(letter)
+
+
+def _is_variable(proposal: Proposal) -> bool:
+    symbol = proposal.symbol
+    # Control theory writes x_t and u_t for the state and the action; others write u_t for the return.
+    controlled = symbol.name in "xu" and letters.time_of(symbol) and not proposal.mentions(*"rRγ")
+    return bool((symbol.name in "sSa" and not symbol.sup) or letters.is_index(proposal.left) or controlled)
+
+
+def _standing(context: Context, choices: Choices, proposal: Proposal) -> Standing:
+    symbol = proposal.symbol
+    earlier = [case for case in context.definitions.get(proposal.name, ()) if case.body]
+    if _is_missing_base_case(proposal, earlier):
+        return "new"
+    quantity, step = expression(context, choices, proposal.left)
+    origins = {gloss.origin for gloss in step.glossary if gloss.span == symbol.span}
     if "defined" in origins and earlier and "unknown" not in origins:
         return "defined"
-    if (
-        (symbol.name in "sSa"
-        and not symbol.sup)
-        or letters.is_index(left)
-        or (
-            letters.time_of(symbol)
-            and symbol.name in "xu"
-            and not (definition.body and letters.mentions(definition.body, *"rRγ"))
-        )
-    ):
+    if _is_variable(proposal):
         return "variable"
     if "declared" in origins:
-        return (
-            "new"
-            if any(x.definable for key, x in context.declarations.items() if key.startswith(stem(symbol)))
-            else "built-in"
-        )
+        declarations = [x for name, x in context.declarations.items() if name.startswith(stem(symbol))]
+        return "new" if any(declaration.definable for declaration in declarations) else "built-in"
     if symbol.name == "π" or symbol.name in context.policies:
         return "built-in"
     if isinstance(quantity, Unreadable):
-        return (
-            "built-in"
-            if "built-in" in origins
-            or (
-                symbol.name in "VQPvqpθ"
-                and "unknown" not in origins
-                and not earlier
-                and not definition.operand
-                and name not in context.definitions
-            )
-            else "new"
-        )
+        unspoken = proposal.name not in context.definitions and not proposal.definition.operand
+        misused = symbol.name in "VQPvqpθ" and "unknown" not in origins and unspoken
+        return "built-in" if misused or "built-in" in origins else "new"
     if quantity.term.result in FINITE_SORTS and not symbol.sup:
         return "variable"
-    if "built-in" in origins and name.integers and any(guess.span == symbol.span for guess in step.guesses):
-        return "default"
-    return "built-in" if "built-in" in origins else "default" if "default" in origins else "new"
+    guessed = proposal.name.integers and any(guess.span == symbol.span for guess in step.guesses)
+    if "built-in" in origins and not guessed:
+        return "built-in"
+    return "default" if origins & {"default", "built-in"} else "new"
+
+
+def _refers_to_itself(proposal: Proposal, scope: Scope) -> bool:
+    """Whether the right side has the very symbol, at the same indices: the equation is then a fixed-point claim."""
+    symbol, definition = proposal.symbol, proposal.definition
+    for other in letters.symbols_in(definition.body) if definition.body else ():
+        if stem(other) == proposal.name.stem:
+            use = use_of(other, None, scope)
+            same_scripts = (other.sub, other.sup) == (symbol.sub, symbol.sup)
+            same_policy = (
+                same_scripts or not (use.policies and definition.policies) or tuple(use.policies) == definition.policies
+            )
+            if same_policy and (use.name.labels, tuple(use.integers)) == (proposal.name.labels, definition.integers):
+                return True
+    return False
 
 
 def propose(context: Context, choices: Choices, left: Node, right: Node | None, line: int) -> Proposal | None:
-    head = settle(context, choices, (left,), lambda scope: head_of(left, right, line, scope))[0]
-    if head is None or isinstance(head, Unreadable):
+    def outline(scope: Scope) -> Proposal | None:
+        if (head := head_of(left, right, line, scope)) is None:
+            return None
+        return Proposal(*head, left, refers_to_itself=_refers_to_itself(Proposal(*head, left), scope))
+
+    proposal = settle(context, choices, (left,), outline)[0]
+    if proposal is None or isinstance(proposal, Unreadable):
         return None
-    symbol, name, definition = head
-    twins = [x for x in descendants(right) if isinstance(x, Symbol) and stem(x) == name.stem] if right else []
-
-    def is_same(other: Symbol) -> bool:
-        use = settle(context, choices, (other,), lambda scope: use_of(other, None, scope))[0]
-        return (
-            not isinstance(use, Unreadable)
-            and (use.name.labels, use.integers) == (name.labels, list(definition.integers))
-            and (
-                not name.policies
-                or not use.policies
-                or tuple(use.policies) == definition.policies
-                or (other.sub == symbol.sub
-                and other.sup == symbol.sup)
-            )
-        )
-
-    standing = _standing(context, choices, left, symbol, name, definition)
-    return Proposal(symbol, name, definition, left, standing, any(map(is_same, twins)))
+    return proposal._replace(standing=_standing(context, choices, proposal))
 
 
-def is_new_policy(proposal: Proposal) -> bool:
-    """A plain `=` defines π' or π_{k+1} when its right side is a recipe for a policy: greedy, a mixture or a softmax."""
-    symbol, body = proposal.symbol, proposal.definition.body
-    decorated = symbol.primes or symbol.accent or (symbol.sub and not letters.is_theta(symbol.sub)) or symbol.sup
-    if (
-        symbol.name != "π"
-        or not decorated
-        or "*" in proposal.name.labels
-        or body is None
-        or not proposal.definition.arguments
-    ):
-        return False
-    return isinstance(body, Piecewise) or letters.mentions(
-        body, "\\argmax", "\\argmin", "\\exp", "e", "α", "ε", "\\softmax"
+def _replaces(new: Definition, old: Definition) -> bool:
+    same_shape = len(new.arguments) == len(old.arguments) and is_named(new.operand, *"Qq") == is_named(
+        old.operand, *"Qq"
     )
-
-
-def has_stray_variables(proposal: Proposal) -> bool:
-    """Whether the right side has a free state or action that the left side does not account for."""
-    body, own = proposal.definition.body, set(descendants(proposal.left))
-    stray = (
-        [x for x in free_symbols(body) if is_named(x, *"saA") and x not in own and plain(x).rstrip("'") in "saA"]
-        if body
-        else []
-    )
-    return bool(stray) and bool(proposal.definition.arguments)
+    return same_shape and (new.integers == old.integers or not (new.is_base_case or old.is_base_case))
 
 
 def record(context: Context, proposal: Proposal, differs: bool = False) -> Context:
-    new = proposal.definition
-
-    def is_replaced(old: Definition) -> bool:
-        same_shape = (len(old.arguments), old.operand and old.operand.name in "Qq") == (
-            len(new.arguments),
-            new.operand and new.operand.name in "Qq",
-        )
-        return same_shape and (old.integers == new.integers or (not is_base_case(new) and not is_base_case(old)))
-
-    kept = tuple(old for old in context.definitions.get(proposal.name, ()) if not is_replaced(old))
-    letter = proposal.symbol.name.upper() if proposal.symbol.name in "vqpr" else proposal.symbol.name
-    changed = (
-        {letter}
-        if differs and not proposal.name.integers and not (letter in "PR" and proposal.name.policies)
-        else set()
-    )
-    return replace(
-        context, definitions=context.definitions | {proposal.name: (*kept, new)}, redefined=context.redefined | changed
-    )
+    """`differs` says that the symbol has a standard meaning, and that this is not it."""
+    name, letter = proposal.name, proposal.symbol.name
+    kept = [old for old in context.definitions.get(name, ()) if not _replaces(proposal.definition, old)]
+    letter = letter.upper() if letter in "vqpr" else letter
+    derived = name.integers or (letter in "PR" and name.policies)
+    redefined = context.redefined | {letter} if differs and not derived else context.redefined
+    return replace(context, definitions=context.definitions | {name: (*kept, proposal.definition)}, redefined=redefined)
 
 
 def define(context: Context, choices: Choices, proposal: Proposal, differs: bool = False) -> Context:
     """Record a definition, or raise `Unreadable` if the symbol can't be read with it."""
-    defined, left, definition = record(context, proposal, differs), proposal.left, proposal.definition
-    assert definition.body is not None
-    uses_as_vector = definition.operand is not None
-    result, step = expression(
-        defined, choices, left if uses_as_vector or not is_base_case(definition) else definition.body
-    )
+    defined, body = record(context, proposal, differs), proposal.definition.body
+    assert body is not None
+    result, step = expression(defined, choices, body if proposal.definition.is_base_case else proposal.left)
     if isinstance(result, Unreadable):
-        direct = expression(context, choices, definition.body)[0]
-        raise (
-            direct
-            if (isinstance(direct, Unreadable)
-            and not uses_as_vector
-            and not definition.arguments)
-            or (isinstance(direct, Unreadable) and direct.message == result.message)
-            else result
-        )
+        # Read by itself, the right side tells where in it the fault lies.
+        direct = expression(context, choices, body)[0]
+        raise direct if isinstance(direct, Unreadable) and direct.message == result.message else result
     return with_habits(defined, step.noted)
 
 
-def with_habits(context: Context, facts: dict[object, tuple[object, ...]]) -> Context:
+def with_habits(context: Context, facts: dict[Any, tuple[Any, ...]]) -> Context:
     habits = {key[1] for key in facts if isinstance(key, tuple) and key[0] == "habit"}
     return context if habits <= context.habits else replace(context, habits=context.habits | habits)
 
 
 def contest(context: Context, name: Name, line: int) -> Context:
+    """Note that another line gives the symbol another meaning, so that no step fails on either."""
     cases = tuple(replace(case, contested=line) for case in context.definitions[name])
     return replace(context, definitions=context.definitions | {name: cases})
-
-
-def is_own_objective(proposal: Proposal) -> bool:
-    """Whether a failing `J(θ) = E[...]` or `V(s) = E[... + α H]` has ingredients that show another definition."""
-    body = proposal.definition.body
-    if (
-        body is None
-        or proposal.refers_to_itself
-        or not is_named(factors(body)[0], *letters.EXPECTATIONS, "\\min", "\\frac")
-    ):
-        return False
-    if proposal.symbol.name in ("J", "\\mathcal{J}", "η") and not proposal.definition.arguments:
-        return letters.mentions(body, "b", "\\min", "\\clip", "α", "β", "\\mathcal{H}", "\\log") or any(
-            is_named(x, "θ") and plain(x) != "θ" for x in descendants(body)
-        )
-    over_time = any(isinstance(x, Symbol) and x.name == "\\sum" and x.sup for x in descendants(body))
-    entropy = letters.mentions(body, "\\mathcal{H}", "\\log") or any(
-        x == Symbol("H") and isinstance(y, Group)
-        for part in descendants(body)
-        for x, y in zip(factors(part), factors(part)[1:], strict=False)
-    )
-    return proposal.symbol.name in "VQvq" and over_time and entropy

@@ -21,13 +21,12 @@ def _definition(context: Context, choices: Choices, left: Node, right: Node, exp
     if (
         proposal is None
         or proposal.refers_to_itself
-        or (proposal.symbol.name in "xuyz"
-        and not proposal.definition.arguments)
+        or (proposal.symbol.name in "xuyz" and not proposal.definition.arguments)
     ):
         return context
     if proposal.standing == "defined" and not explicit:
         same = any(case.body == right for case in context.definitions.get(proposal.name, ()))
-        general = proposal.name in context.definitions and not defining.is_base_case(proposal.definition)
+        general = proposal.name in context.definitions and not proposal.definition.is_base_case
         return (
             defining.contest(context, proposal.name, line)
             if general and not same and letters.symbols_in(right)
@@ -35,14 +34,10 @@ def _definition(context: Context, choices: Choices, left: Node, right: Node, exp
         )
     # A number for α, n_t or V_0(s) belongs to an example, not to the formulas after it.
     constant = proposal.standing == "new" and proposal.left is proposal.symbol and not proposal.name.integers
-    base_case = (
-        defining.is_base_case(proposal.definition)
-        and proposal.name in context.definitions
-        and proposal.standing == "new"
-    )
+    base_case = proposal.definition.is_base_case and proposal.name in context.definitions and proposal.standing == "new"
     if proposal.standing in ("new", "default", "defined") and (letters.symbols_in(right) or constant or base_case):
         return defining.define(context, choices, proposal)
-    if proposal.standing == "built-in" and defining.is_new_policy(proposal):
+    if proposal.standing == "built-in" and proposal.is_policy_recipe:
         return defining.define(context, choices, proposal)
     return context
 

@@ -16,6 +16,7 @@ from symcheck.syntax.tree import NOWHERE, Joined, Node, Symbol, Unreadable
 
 # A lone equation this many lines below a symbol's definition may be a new definition of it.
 FAR_LINES = 15
+HOLDS = {"symbolic": "the sides are the same rational function", "sampled": "no counterexample was found"}
 BROKEN = {
     "=": "the two sides are not equal",
     "!=": "the two sides can be equal",
@@ -82,7 +83,7 @@ class Verdicts:
             if proposal and self._is_definition(proposal, explicit):
                 self._define(case, proposal, explicit)
             elif not skipped:
-                self._judge(case, relation, statement, proposal, explicit)
+                self._judge(case, statement, proposal, explicit)
         except Unreadable as error:
             case.refuse(error)
 
@@ -107,7 +108,7 @@ class Verdicts:
         if proposal.refers_to_itself or proposal.standing == "variable":
             return False
         if proposal.standing == "built-in":
-            return defining.is_new_policy(proposal) or (
+            return proposal.is_policy_recipe or (
                 explicit and proposal.symbol.name == "π" and "*" not in proposal.name.labels
             )
         return proposal.standing in ("new", "default") or explicit
@@ -117,8 +118,8 @@ class Verdicts:
 
     def _define(self, case: Case, proposal: Proposal, explicit: bool, differs: bool = False) -> None:
         try:
-            if proposal.definition.body is None:
-                case.right.tree  # noqa: B018 (raises why it can't be parsed)
+            if isinstance(case.right.parsed, Unreadable):
+                raise case.right.parsed
             self.context = defining.define(self.context, self.readings.choices, proposal, differs)
         except Unreadable:
             # Later uses must not fall back on a meaning that the author has replaced.
@@ -141,98 +142,66 @@ class Verdicts:
                 )
             )
 
-    def _judge(
-        self, case: Case, relation: str, statement: Statement, proposal: Proposal | None, explicit: bool
-    ) -> None:
-        step = case.step
+    def _judge(self, case: Case, statement: Statement, proposal: Proposal | None, explicit: bool) -> None:
+        step, left, right = case.step, case.left.tree, case.right.tree
         conditions = tuple(side.parsed for side in statement.conditions if not isinstance(side.parsed, Unreadable))
-        question = case.question = Question(
-            self.context, relation, case.left.tree, case.right.tree, conditions, step.line
-        )
+        question = case.question = Question(self.context, case.relation, left, right, conditions, step.line)
         answer = case.answer = self.readings.answer(question)
         judgement, meaning = answer.judgement, answer.meaning
-        may_define = (
-            proposal is not None and not proposal.refers_to_itself and not defining.has_stray_variables(proposal)
-        )
-        if judgement.verdict != "holds" and proposal and may_define and explicit and proposal.standing == "built-in":
-            if plain(proposal.left) in "γλ":
-                self.context = declarations.assume(
-                    self.context, Joined("relation", ("=",), (question.left, question.right)), step.line
-                )
-                self._defined(case, plain(proposal.left))
+        complete = proposal if proposal and proposal.is_complete else None
+        if judgement.verdict != "holds" and explicit and complete and complete.standing == "built-in":
+            if plain(left) in "γλ":
+                self.context = declarations.assume(self.context, Joined("relation", ("=",), (left, right)), step.line)
+                self._defined(case, plain(left))
             else:
-                self._define(case, proposal, explicit, differs=True)
+                self._define(case, complete, explicit, differs=True)
             return
         if meaning.error:
             raise meaning.error
         self.context = defining.with_habits(self.context, meaning.facts)
-        if judgement.verdict == "holds":
-            self.readings.accept(question, answer)
-            if explicit and proposal and proposal.standing != "variable":
-                self._defined(case, f"{plain(proposal.left)}, with its standard meaning")
-            else:
-                step.verdict, step.evidence, step.size = (
-                    "holds",
-                    "symbolic" if judgement.size else "sampled",
-                    judgement.size,
-                )
-                step.message = (
-                    "the sides are the same rational function" if judgement.size else "no counterexample was found"
-                )
-            return
-        if judgement.witness is None:
+        if judgement.witness is not None:
+            if complete:
+                self._refuse_as_definition(complete, len(statement.signs) == 1)
+            _refuse_if_guessed(case, statement, answer, proposal)
+            step.verdict, step.message = "fails", BROKEN[case.relation]
+            step.counterexample = counterexample(judgement.witness)
+        elif judgement.verdict != "holds":
             raise Unreadable(judgement.reason)
-        self._refuse_guesses(case, statement, answer, proposal if may_define else None, len(conditions))
+        elif explicit and proposal and proposal.standing != "variable":
+            self._defined(case, f"{plain(proposal.left)}, with its standard meaning")
+        else:
+            step.verdict, step.size = "holds", judgement.size
+            step.evidence = "symbolic" if judgement.size else "sampled"
+            step.message = HOLDS[step.evidence]
         self.readings.accept(question, answer)
-        step.verdict, step.message, step.counterexample = "fails", BROKEN[relation], counterexample(judgement.witness)
 
-    def _refuse_guesses(
-        self, case: Case, statement: Statement, answer: Answer, proposal: Proposal | None, conditions: int
-    ) -> None:
-        """Raise `Unreadable` unless a counterexample shows that the author is wrong."""
-        left, line = case.left.tree, case.step.line
-        if proposal and proposal.standing == "built-in" and defining.is_own_objective(proposal):
-            self.context = defining.define(self.context, self.readings.choices, proposal, differs=True)
-            raise Unreadable(
-                f"this is no standard meaning of `{plain(left)}`; later steps use it, but write `:=` if it is a definition"
-            )
-        if (
-            proposal
-            and proposal.standing == "defined"
-            and len(statement.signs) == 1
-            and proposal.name in self.context.definitions
-        ):
+    def _refuse_as_definition(self, proposal: Proposal, alone: bool) -> None:
+        """Raise `Unreadable` if an equation that fails as a claim may be meant as a definition; later steps use it."""
+        name, choices, line = plain(proposal.left), self.readings.choices, proposal.definition.line
+        if proposal.standing == "built-in" and proposal.is_own_objective:
+            self.context = defining.define(self.context, choices, proposal, differs=True)
+            raise Unreadable(f"this is no standard meaning of `{name}`; write `:=` if it is a definition")
+        if proposal.symbol.name == "π" and not proposal.symbol.sup and proposal.mentions("\\argmax", "\\argmin"):
+            raise Unreadable(f"this chooses the policy `{plain(proposal.symbol)}`; write `:=` if it is a definition")
+        if proposal.standing == "defined" and alone:
             earlier = self.context.definitions[proposal.name][-1]
-            horizons = [letters.mentions(body, "∞") for body in (earlier.body, proposal.definition.body) if body]
-            # A symbol that stood for any function before it was defined is a placeholder, given one value after another.
+            other_horizon = earlier.body is not None and letters.mentions(earlier.body, "∞") != proposal.mentions("∞")
+            # A symbol that first stood for any function is a placeholder, given one value after another.
             placeholder = f"unknown {proposal.name.stem}" in self.context.habits
-            if abs(line - earlier.line) >= FAR_LINES or len(set(horizons)) > 1 or placeholder:
-                self.context = defining.define(self.context, self.readings.choices, proposal)
-                self.context = defining.contest(self.context, proposal.name, earlier.line)
-                raise Unreadable(
-                    f"this differs from the definition of `{plain(left)}` on line {earlier.line}; write `:=` if it is a new one"
-                )
-        if (
-            proposal
-            and proposal.symbol.name == "π"
-            and not proposal.symbol.sup
-            and letters.mentions(case.right.tree, "\\argmax", "\\argmin")
-        ):
-            raise Unreadable(
-                f"this chooses the policy `{plain(proposal.symbol)}`, and claims nothing; write `:=` if it is a definition"
-            )
-        is_variable = (
-            (letters.is_index(left) and isinstance(left, Symbol)) or (proposal and proposal.standing == "variable")
-        )
-        if is_variable:
-            raise Unreadable(
-                f"this sets or restricts the variable `{plain(left)}`, and claims nothing", directive="skip"
-            )
-        if answer.meaning.guesses:
-            guess = answer.meaning.guesses[0]
-            raise Unreadable(guess.reason, guess.span, guess.directive)
-        doubt = case.left.doubt or case.right.doubt or statement.doubt
-        if conditions < len(statement.conditions):
-            doubt = "a condition on it can't be read"
-        if doubt or statement.explains:
-            raise Unreadable(f"it does not hold in general, but {doubt or 'it is a side condition'}", directive="skip")
+            if abs(line - earlier.line) >= FAR_LINES or other_horizon or placeholder:
+                redefined = defining.define(self.context, choices, proposal)
+                self.context = defining.contest(redefined, proposal.name, earlier.line)
+                raise Unreadable(f"`{name}` has another definition on line {earlier.line}; write `:=` for a new one")
+
+
+def _refuse_if_guessed(case: Case, statement: Statement, answer: Answer, proposal: Proposal | None) -> None:
+    """Raise `Unreadable` unless the counterexample shows that the author is wrong."""
+    left = case.left.tree
+    if (isinstance(left, Symbol) and letters.is_index(left)) or (proposal and proposal.standing == "variable"):
+        raise Unreadable(f"this sets or restricts the variable `{plain(left)}`, and claims nothing", directive="skip")
+    for guess in answer.meaning.guesses:
+        raise Unreadable(guess.reason, guess.span, guess.directive)
+    doubts = [case.left.doubt, case.right.doubt, statement.doubt, "it is a side condition" * statement.explains]
+    doubts += ["a condition on it can't be read" for x in statement.conditions if isinstance(x.parsed, Unreadable)]
+    for doubt in filter(None, doubts):
+        raise Unreadable(f"it does not hold in general, but {doubt}", directive="skip")

@@ -49,7 +49,7 @@ def divide(top: Term, bottom: Term) -> Term:
     return mul(top, Pow(bottom, MINUS_ONE))
 
 
-def equal(left: Term, right: Term) -> Term:
+def equal(left: Term, right: Term) -> Test:
     return Test("=", left, right)
 
 

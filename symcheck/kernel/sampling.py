@@ -30,6 +30,7 @@ class Sampler:
             choices = ROW_STYLES if family.domain == "distribution" else REAL_STYLES
             self.styles[family] = self.random.choice(choices) if self.mood == "wild" else self.mood
         style = self.styles[family]
+        value: Number
         if family.domain == "distribution":
             value = self._row(key, style)
         elif family.domain == "choice":
@@ -42,7 +43,7 @@ class Sampler:
         return value
 
     def _twin(self, key: Key) -> Number | None:
-        """Return what another family has at the same arguments: bounds are often tight where two things nearly agree."""
+        """Return what another family has at the same arguments: bounds are tight where two things nearly agree."""
         kind = key.family.domain, key.family.sorts, key.args
         return next(
             (x for (family, args), x in self.drawn.items() if (family.domain, family.sorts, args) == kind), None
@@ -108,7 +109,7 @@ class Sampler:
             return self.random.choice(edges) if on_edge else low + (high - low) * self._fraction()
         fraction = self._fraction()
         distance = ZERO if on_edge and self.random.random() < 0.3 else fraction / (1 - fraction)
-        return low + distance if low is not None else high - distance
+        return low + distance if low is not None else -distance + (high or ZERO)
 
 
 def vertex(size: int, place: int) -> tuple[Number, ...]:

@@ -104,7 +104,7 @@ def _layouts(monomial: Monomial, model: Model) -> Iterator[Layout]:
     limits = [(_index(x), times.constant(x), _index(y), times.constant(y)) for x, y in pending.limits]
 
     def allowed(places: dict[int, int]) -> bool:
-        at = {None: 0, **places}
+        at: dict[int | None, int] = {None: 0} | dict(places.items())
         return all(at[i] + x <= at[j] + y for i, x, j, y in limits if i in at and j in at)
 
     def extend(layout: Layout, last: tuple[int, int], reach: int) -> Iterator[Layout]:

@@ -5,7 +5,6 @@ from functools import cache, lru_cache, reduce
 from itertools import repeat
 from math import prod
 from operator import add, mul
-from typing import ClassVar
 from weakref import WeakValueDictionary
 
 from flint import fmpq
@@ -16,22 +15,22 @@ from symcheck.kernel.numbers import ONE, ZERO, Number, check_size, is_zero, valu
 from symcheck.kernel.times import Time
 
 OPERATION_COST = 25
+_axes: "WeakValueDictionary[object, Axis]" = WeakValueDictionary()
 
 
 class Axis:
     """A finite variable or, with a time, a trajectory's variable; `name` is then its track. Axes are interned."""
 
     __slots__ = ("__weakref__", "name", "size", "sort", "time")
-    _made: "ClassVar[WeakValueDictionary[object, Axis]]" = WeakValueDictionary()
     name: str
     sort: str
     size: int
     time: Time | None
 
     def __new__(cls, name: str, sort: str, size: int, time: Time | None = None) -> "Axis":
-        axis = cls._made.get((name, sort, size, time))
+        axis = _axes.get((name, sort, size, time))
         if axis is None:
-            axis = cls._made[name, sort, size, time] = super().__new__(cls)
+            axis = _axes[name, sort, size, time] = super().__new__(cls)
             axis.name, axis.sort, axis.size, axis.time = name, sort, size, time
         return axis
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal, dataclass_transform
+from typing import Any, Literal, cast, dataclass_transform
 from weakref import WeakValueDictionary
 
 from symcheck.once import once
@@ -23,7 +23,7 @@ _interned: "WeakValueDictionary[tuple[Any, ...], Any]" = WeakValueDictionary()
 class _Interned(type):
     def __init__(cls, *definition: Any) -> None:
         super().__init__(*definition)
-        dataclass(eq=False)(cls)
+        dataclass(eq=False)(cast(type[object], cls))
 
     def __call__(cls, *fields: Any) -> Any:
         key = (cls, *fields)

@@ -95,27 +95,26 @@ class Trial:
                     raise Inadmissible(UNMET)
         self.assumptions_met = True
 
+    def _is_valid(self, key: Key, value: Number) -> bool:
+        family = key.family
+        if family.domain == "distribution":
+            return sum(value) == 1 and all(x >= 0 for x in value)
+        if family.domain == "choice":
+            return value in family.choices(self.model.shape)
+        low, high = self.interval(key)
+        if (low is not None and value < low) or (high is not None and value > high):
+            return False
+        if family.domain != "unit":
+            return True
+        # An assumed bound replaces the default one on its side, or both if it lies beyond them.
+        above = value > 0 or low is not None or (high is not None and high <= 0)
+        below = value < 1 or high is not None or (low is not None and low >= 1)
+        return bool(above and below and (family.role != "discount" or 0 <= value <= 1))
+
     def _check_model(self) -> None:
-        """A model may leave its default ranges only where assumptions replace them; its path must be possible."""
-        for key, value in self.model.values.items():
-            if key.family.domain == "distribution":
-                valid = sum(value) == 1 and all(x >= 0 for x in value)
-            elif key.family.domain == "choice":
-                valid = value in key.family.choices(self.model.shape)
-            elif key.family.name in self.analysis.bounds:
-                low, high = self.interval(key)
-                valid = (low is None or low <= value) and (high is None or value <= high)
-                if key.family.domain == "unit":
-                    valid = (
-                        valid
-                        and (value > 0 or low is not None or high <= 0)
-                        and (value < 1 or high is not None or low >= 1)
-                    )
-                    valid = valid and (key.family.role != "discount" or 0 <= value <= 1)
-            else:
-                valid = key.family.domain != "unit" or 0 < value < 1
-            if not valid:
-                raise Inadmissible("a parameter is out of its range")
+        """A counterexample must be a valid MDP, with a trajectory that is possible in it."""
+        if not all(self._is_valid(key, value) for key, value in list(self.model.values.items())):
+            raise Inadmissible("a parameter is out of its range")
         has_zeros = not self.model.positive or self.analysis.given_laws
         if has_zeros and self.model.path and not all(self._path_probabilities()):
             raise Inadmissible("the trajectory has probability zero")

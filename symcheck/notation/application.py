@@ -1,5 +1,7 @@
 """Give one symbol its meaning: bound here, defined by the document, built in, or else arbitrary. In that order."""
 
+from functools import partial
+
 from symcheck.kernel.terms import FINITE_SORTS, Fn, Var
 from symcheck.notation import definitions, letters, mdp, quantities, trajectories, unknowns
 from symcheck.notation.heads import prelude
@@ -20,11 +22,9 @@ ALWAYS_APPLIED = frozenset(
 def raised(base: Quantity, exponent: Node | None, scope: Scope) -> Quantity:
     if exponent is None:
         return base
-    if is_named(exponent, "⊤") or (is_named(exponent, "T") and base.axes and not base.square):
+    is_horizon = base.square and ("T" in scope.step.facts("horizons") or "T" in scope.names)
+    if is_named(exponent, "⊤") or (is_named(exponent, "T") and base.axes and not is_horizon):
         return quantities.transposed(base)
-    if is_named(exponent, "T") and base.square:
-        if "T" not in scope.step.facts("horizons") and "T" not in scope.names:
-            return quantities.transposed(base)
     return quantities.power(base, quantities.number(scope.read(exponent)))
 
 
@@ -33,6 +33,7 @@ def _variable(symbol: Symbol, call: Group | None, scope: Scope) -> Quantity | No
     name, step = plain(symbol), scope.step
     given = step.context.mdp
     if given and name in given.parameters and call is None:
+        scope.gloss(symbol, "a parameter of the given MDP", "built-in")
         return Quantity(given.parameters[name])
     sorts = step.facts(("sort", name))
     if symbol.name in letters.REWARDS and "outcome" in sorts and call is None:
@@ -89,32 +90,26 @@ def _takes(symbol: Symbol, following: Node | None, scope: Scope) -> bool:
         and not is_policy(symbol, scope)
         and not (symbol.name == "β" and isinstance(following.body, Joined))
     ):
-        return (
-            (is_argument_list(following, scope)
-            and bool(symbol.sub or symbol.primes))
-            or (is_argument_list(following, scope) and isinstance(following.body, Symbol))
+        return (is_argument_list(following, scope) and bool(symbol.sub or symbol.primes)) or (
+            is_argument_list(following, scope) and isinstance(following.body, Symbol)
         )
     if is_argument_list(following, scope):
         return not letters.is_index(symbol) or isinstance(following.body, Joined) or symbol.name in "hHℓ"
     if symbol.name in letters.PROBABILITIES:
         return (
-            (letters.mentions(following, *"ABCEFG")
+            letters.mentions(following, *"ABCEFG")
             and not scope.step.facts("vectors")
             and not symbol.sub
-            and not symbol.sup)
-            or is_named(following.body, "\\bigcap")
-        )
+            and not symbol.sup
+        ) or is_named(following.body, "\\bigcap")
     if symbol.name == "H":
         return letters.mentions(following, "π", "·") or is_named(following.body, "p", "q", "P", "μ")
     if symbol.name in "vq" and (symbol.sub or symbol.sup) and following.bracket == "(":
         return True
     timed_advantage = symbol.name in "AΨΦ" and letters.is_index(symbol.sub)
     return (
-        (symbol.name in ALWAYS_APPLIED
-        and following.bracket == "("
-        and not timed_advantage)
-        or symbol.name.startswith("\\text{")
-    )
+        symbol.name in ALWAYS_APPLIED and following.bracket == "(" and not timed_advantage
+    ) or symbol.name.startswith("\\text{")
 
 
 def _defined(symbol: Symbol, following: Node | None, scope: Scope) -> tuple[Quantity, Group | None] | None:
@@ -130,11 +125,8 @@ def _defined(symbol: Symbol, following: Node | None, scope: Scope) -> tuple[Quan
             continue
         if group is None and is_argument_list(call, scope):
             break
-        if (
-            found
-            and not is_policy(symbol, scope)
-            and (quantity := definitions.apply(use, found, scope, lambda use=use: _standard(use, scope)))
-        ):  # type: ignore[misc]
+        otherwise = partial(_standard, use, scope)
+        if found and not is_policy(symbol, scope) and (quantity := definitions.apply(use, found, scope, otherwise)):
             return quantity, group
     return None
 

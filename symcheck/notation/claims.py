@@ -210,8 +210,9 @@ def meaning(
         return Claim(relation, ours, theirs, tuple(hypotheses), shape)
 
     result, step = settle(context, choices, (left, right), claim)
-    found = (None, result) if isinstance(result, Unreadable) else (result, None)
-    return Meaning(*found, step.consulted, tuple(step.guesses), tuple(step.glossary), step.known | step.noted)
+    facts = step.known | step.noted
+    error, read_as = (result, None) if isinstance(result, Unreadable) else (None, result)
+    return Meaning(read_as, error, step.consulted, tuple(step.guesses), tuple(step.glossary), facts)
 
 
 def expression(context: Context, choices: Choices, node: Node) -> tuple[Quantity | Unreadable, Lowering]:

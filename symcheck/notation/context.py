@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from symcheck.kernel.terms import Sort, Term, Test
 from symcheck.notation.conventions import Choices
+from symcheck.syntax.linear import linear
 from symcheck.syntax.tree import Node, Symbol
 
 
@@ -30,6 +31,23 @@ class Definition:
     starts: tuple[Node, ...] = ()
     given: int = 0  # how many of the arguments follow a bar
     contested: int | None = None  # the line of a statement that seems to give the symbol another meaning
+
+    @property
+    def index_parameters(self) -> list[Symbol | None]:
+        """For each index on the left, the variable that it introduces; None where it is one value, as in V_0."""
+        found: list[Symbol | None] = []
+        used = self.body.names if self.body else frozenset()
+        for pattern in self.integers:
+            new = [
+                key for key, multiple in (linear(pattern) or {}).items() if key and multiple == 1 and key not in found
+            ]
+            # A horizon, as in V_H = 0, is one value unless the right side uses it too.
+            found.append(next((key for key in reversed(new) if key.name not in "HT" or key.name in used), None))
+        return found
+
+    @property
+    def is_base_case(self) -> bool:
+        return None in self.index_parameters
 
 
 class Declaration(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from symcheck.kernel import terms as t
-from symcheck.kernel.build import ZERO, at, equal, mul, number, shift
+from symcheck.kernel.build import at, equal, mul, number, shift
 from symcheck.kernel.terms import ACTION, NEXT, STATE, Term, Var
 from symcheck.notation import letters
 from symcheck.notation.context import Definition, Name
@@ -32,38 +32,18 @@ class _Recursive(Exception):
 
 def _index_parameters(
     definition: Definition, values: list[Term], scope: Scope
-) -> tuple[dict[str, Binding], list[Term]]:
+) -> tuple[dict[str, Binding], list[t.Test]]:
     """Match the left side's indices. Return the parameters' values, and the equalities that make it a base case."""
     names: dict[str, Binding] = {}
-    guards: list[Term] = []
-    for pattern, value in zip(definition.integers, values, strict=True):
-        form = linear(pattern) or {}
-        new = [key for key in form if key and plain(key) not in names and form[key] == 1]
-        # A horizon on the left, as in V_H = 0, is one value unless the right side uses it too.
-        new = [
-            key
-            for key in new
-            if key.name not in "HT" or (definition.body and letters.mentions(definition.body, key.name))
-        ]
-        if new:
-            rest = plus(form, {new[-1]: 1}, -1)
-            offset = integer(as_node(plus({}, rest, -1)), scope.binding(names)) if rest else ZERO
-            names[plain(new[-1])] = Quantity(t.Add((value, offset)) if rest else value)
-        else:
+    guards = []
+    for pattern, parameter, value in zip(definition.integers, definition.index_parameters, values, strict=True):
+        if parameter is None:
             guards.append(equal(value, integer(pattern, scope.binding(names))))
+        elif rest := plus({parameter: 1}, linear(pattern) or {}, -1):
+            names[plain(parameter)] = Quantity(t.Add((value, integer(as_node(rest), scope.binding(names)))))
+        else:
+            names[plain(parameter)] = Quantity(value)
     return names, guards
-
-
-def is_base_case(definition: Definition) -> bool:
-    seen: set[Symbol] = set()
-    for pattern in definition.integers:
-        new = {key for key in linear(pattern) or () if key} - seen
-        if not any(
-            key.name not in "HT" or (definition.body and letters.mentions(definition.body, key.name)) for key in new
-        ):
-            return True
-        seen |= new
-    return False
 
 
 def _sort_of_parameter(node: Node) -> t.Sort | None:
@@ -114,13 +94,13 @@ def _by_cases(
     scope: Scope,
 ) -> Quantity:
     """Combine the base cases with the general one."""
-    general = [case for case in cases if not is_base_case(case)]
+    general = [case for case in cases if not case.is_base_case]
     result = body(general[-1]) if general else rest()
-    for case in filter(is_base_case, cases):
+    for case in (case for case in cases if case.is_base_case):
         guards = _index_parameters(case, indices, scope)[1]
         otherwise = result.term
         for guard in guards:
-            if isinstance(guard, t.Test) and guard.right.free and general:
+            if guard.right.free and general:
                 # A base case at the horizon is also the end of the range; G_{h:h} ends the range of its first index.
                 beyond = t.Test("<" if len(indices) > 1 else ">", guard.left, guard.right)
                 otherwise = t.Cases(beyond, OUT_OF_RANGE, otherwise)
@@ -177,7 +157,7 @@ def _recursion(
     arbitrary = t.Param(
         plain(replace(use.symbol, sub=None, sup=None)), "other", "real", (*counters, *formals, *result.axes)
     )
-    if any(is_base_case(case) for case in cases):
+    if any(case.is_base_case for case in cases):
         body = body if ahead else t.Cases(t.Test("<", counter, number(-1)), OUT_OF_RANGE, body)
     elif not ahead:
         if len(indices) == 1 and not _counts_with(result.term, counter):
@@ -201,9 +181,9 @@ def _expand(
     indices = [integer(node, scope) for node in use.integers]
     if all(isinstance(index, t.Num) for index in indices) and indices:
         # f_1 and f_2 may be defined one by one, and one in terms of the other.
-        for case in reversed([case for case in cases if is_base_case(case)]):
+        for case in reversed([case for case in cases if case.is_base_case]):
             guards = _index_parameters(case, indices, scope)[1]
-            if all(isinstance(guard, t.Test) and guard.left is guard.right for guard in guards):
+            if all(guard.left is guard.right for guard in guards):
                 exact = replace(use, integers=[], labels=[*use.labels, *map(plain, use.integers)])
                 return _expand([replace(case, integers=())], exact, values, scope, rest)
     if use.name in scope.expanding:
@@ -329,12 +309,13 @@ def operate(use: Use, operand: Quantity, scope: Scope) -> Quantity | None:
         takes_pairs = len(case.arguments) == 2 or (not case.arguments and is_named(case.operand, "Q", "q"))
         if case.operand is not None and takes_pairs == (len(operand.rows) == 2):
             formals = {axis: scope.fresh(f"·z{axis.sort}", axis.sort) for axis in operand.rows}
-            inner = scope.binding(
-                {plain(case.operand): operand}
-                | {name: Quantity(x) for name, x in zip("sa", formals.values(), strict=False) if not case.arguments}
-            )
+            values: list[Quantity | None] = [Quantity(formal) for formal in formals.values()]
+            names: dict[str, Binding] = {plain(case.operand): operand}
+            # `T v := max_a ...` leaves out the state that its right side has.
+            for letter, formal in zip("" if case.arguments else "sa", formals.values(), strict=False):
+                names[letter] = Quantity(formal)
+            inner, values = scope.binding(names), values[: len(case.arguments)]
             _report(case, use, scope)
-            values: list[Quantity | None] = [Quantity(x) for x in formals.values()][: len(case.arguments)]
             result = _expand([case], use, values, inner, lambda: operand)
             return Quantity(at(result.term, {formal: axis for axis, formal in formals.items()}), operand.rows)
     return None

@@ -1,46 +1,44 @@
 """Probabilities of arbitrary events, such as P(E | F) and P(E_1, ..., E_n)."""
 
+from string import ascii_uppercase
+
 from symcheck.kernel import terms as t
 from symcheck.kernel.build import ONE, add, equal, mul, number, subtract
 from symcheck.kernel.terms import Term
 from symcheck.notation import letters
 from symcheck.notation.quantities import Quantity
 from symcheck.notation.scope import Scope
-from symcheck.notation.variables import integer
+from symcheck.notation.variables import integer, named_element, optional_integer
 from symcheck.syntax.printing import plain, stem
 from symcheck.syntax.tree import Group, Joined, Node, Product, Spread, Symbol, Unreadable, descendants, is_named
 
+LETTERS = frozenset(ascii_uppercase) - {"S"}
 TRACK = "·events"
 LAW = t.Param("Pr", "other", "distribution", ())
 
 
 def is_event(node: Node) -> bool:
-    if isinstance(node, Symbol):
-        return (
-            len(node.name) == 1
-            and node.name.isascii()
-            and node.name.isupper()
-            and node.name != "S"
-            and (node.name == "A" or not letters.time_of(node))
-        )
-    if isinstance(node, Product) and is_named(node.factors[0], "\\bigcap", "\\bigcup", "\\neg"):
-        return all(map(is_event, node.factors[1:]))
-    parts = (node.symbol,) if isinstance(node, Spread) else (node.body,) if isinstance(node, Group) else ()
-    parts = (
-        node.factors
-        if isinstance(node, Product)
-        else node.operands
-        if isinstance(node, Joined) and node.kind == "set"
-        else parts
-    )
-    return bool(parts) and all(map(is_event, parts))
+    match node:
+        case Symbol(name):
+            return name in LETTERS and (name == "A" or not letters.time_of(node))
+        case Spread(inner) | Group(body=inner):
+            return is_event(inner)
+        case Product((Symbol("\\bigcap" | "\\bigcup" | "\\neg"), *parts)):
+            return all(map(is_event, parts))
+        case Product(items) | Joined("set", operands=items):
+            return all(map(is_event, items))
+    return False
 
 
 def are_events(nodes: list[Node], scope: Scope) -> bool:
     """Capitals count as events unless they could all be a trajectory's actions."""
     symbols = [x for node in nodes for x in descendants(node) if isinstance(x, Symbol) and x.name.isupper()]
     actions = all(x.name == "A" and x.sub and letters.mentions(x.sub, "t") for x in symbols)
-    return all(map(is_event, nodes)) and not actions and not any(plain(x) in scope.names for x in symbols)
+    return (
+        all(map(is_event, nodes))
+        and not actions
+        and not any(plain(x) in scope.names or named_element(x, None, scope) for x in symbols)
+    )
 
 
 def _happens(symbol: Symbol, index: Term | None, scope: Scope) -> Term:
@@ -60,7 +58,7 @@ def _happens(symbol: Symbol, index: Term | None, scope: Scope) -> Term:
 def _indicator(node: Node, scope: Scope) -> Term:
     match node:
         case Symbol():
-            return _happens(node, node.sub and integer(node.sub, scope), scope)
+            return _happens(node, optional_integer(node.sub, scope), scope)
         case Group(body=body, sub=None, sup=sup) if sup is None or is_named(sup, "c"):
             return subtract(ONE, _indicator(body, scope)) if sup else _indicator(body, scope)
         case Spread(symbol, low, high) if high:
@@ -77,7 +75,9 @@ def _indicator(node: Node, scope: Scope) -> Term:
             if sign == "\\bigcap":
                 return t.Range("prod", index, *ends, each)
             return subtract(ONE, t.Range("prod", index, *ends, subtract(ONE, each)))
-        case Product(parts) | Joined(operands=parts) if isinstance(node, Product) or set(node.signs) == {"∩"}:  # type: ignore[attr-defined]
+        case Joined(signs=signs, operands=parts) if set(signs) == {"∩"}:
+            return mul(*(_indicator(part, scope) for part in parts))
+        case Product(parts):
             return mul(*(_indicator(part, scope) for part in parts))
         case Joined(signs=signs, operands=parts) if set(signs) == {"∪"}:
             return subtract(ONE, mul(*(subtract(ONE, _indicator(part, scope)) for part in parts)))

@@ -228,6 +228,7 @@ def _mean(operator: Symbol, rest: Factors, tail: Tail, scope: Scope) -> Step:
         and not (first.bracket == "(" and (still_bound or first.sup))
     ):
         body, power = first.body, first.sup
+        scope.gloss(operator, f"covers {plain(body)}", "scope")
     else:
         body, used = body_of(operator, rest, tail, scope)
     body, *after = operands(body, "given")

@@ -18,6 +18,10 @@ def free_elsewhere(node: Node, scope: Scope) -> bool:
     return scope.use is None and any(node in free_symbols(side) for side in others)
 
 
+def is_accounted_for(node: Node, scope: Scope) -> bool:
+    return is_bound(node, scope) or free_elsewhere(node, scope)
+
+
 def body_of(operator: Symbol, rest: tuple[Node, ...], tail: Tail, scope: Scope) -> tuple[Node, int]:
     """Return what an operator covers and how many factors that is. Later terms that it covers leave `tail`."""
     own = set(bound_by(operator))
@@ -28,7 +32,7 @@ def body_of(operator: Symbol, rest: tuple[Node, ...], tail: Tail, scope: Scope) 
         raise Unreadable(f"`{plain(operator)}` has nothing to act on", operator.span)
     body = product_of(rest[:count])
     indices = own.union(*map(bound_by, rest[:count]))
-    claimed = {index for index in indices if not is_bound(index, scope) and not free_elsewhere(index, scope)}
+    claimed = {index for index in indices if not is_accounted_for(index, scope)}
     covered: Tail = []
     for sign, term in list(tail) if count == len(rest) else ():
         if claimed & free_symbols(term):

@@ -57,7 +57,7 @@ def any_distribution(use: Use, scope: Scope) -> Quantity | None:
 
 
 def _compared(use: Use, count: int, scope: Scope) -> tuple[list[Term], t.Var, tuple[t.Var, ...]] | None:
-    """Read distributions of one shape. Return their terms, the index that they are over, and the indices that remain."""
+    """Read distributions of one shape. Return their terms, the index that they are over, and the other indices."""
     body = use.call.body if use.call else None
     nodes = operands(body, "versus" if isinstance(body, Joined) and body.kind == "versus" else "list")
     if len(nodes) != count:

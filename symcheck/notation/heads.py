@@ -9,6 +9,7 @@ from symcheck.notation.context import Definition, Name
 from symcheck.notation.scope import Scope
 from symcheck.notation.symbols import PRELUDE
 from symcheck.notation.uses import split_power, use_of
+from symcheck.notation.variables import named_element
 from symcheck.syntax.cleaning import clean
 from symcheck.syntax.linear import linear
 from symcheck.syntax.parser import parse
@@ -76,6 +77,8 @@ def head_of(left: Node, body: Node | None, line: int, scope: Scope) -> tuple[Sym
     if len(set(use.inputs)) < len(use.inputs) or not all(
         isinstance(node, Symbol) and not letters.is_hole(node) for node in use.inputs
     ):
+        return None
+    if any(named_element(node, None, scope) for node in use.inputs):
         return None
     if any(linear(node) is None for node in use.integers) or not all(isinstance(node, Symbol) for node in use.policies):
         return None

@@ -16,12 +16,8 @@ CONSTANTS = frozenset("γλαβε")
 EXPECTATIONS = frozenset(("E", "\\mathbb{E}", "\\mathcal{E}"))
 PROBABILITIES = frozenset(("P", "p", "\\Pr", "\\mathbb{P}", "\\mathcal{P}"))
 BINDERS = BIG_OPERATORS | EXPECTATIONS | {"\\Var", "\\Cov", "\\mathbb{V}"}
-SETS: dict[str, Sort] = {
-    name: sort
-    for letters, sort in (("SX", "state"), ("AU", "action"), ("R", "outcome"))
-    for letter in letters
-    for name in (letter, f"\\mathcal{{{letter}}}")
-}  # type: ignore[misc]
+_SET_LETTERS: dict[str, Sort] = {"S": "state", "X": "state", "A": "action", "U": "action", "R": "outcome"}
+SETS = {name: sort for letter, sort in _SET_LETTERS.items() for name in (letter, f"\\mathcal{{{letter}}}")}
 
 
 def is_index(node: Node | None, letters: frozenset[str] = INTEGERS) -> bool:
@@ -103,3 +99,8 @@ def symbols_in(node: Node) -> list[Symbol]:
 
 def is_policy_letter(node: Node) -> bool:
     return is_named(node, "π") or is_theta(node)
+
+
+def assigned(node: Node) -> Node:
+    """Among the arguments of a kernel or a reward, `S_t = s` means s."""
+    return node.operands[1] if isinstance(node, Joined) and is_assignment(node) else node

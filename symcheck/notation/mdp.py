@@ -28,6 +28,12 @@ def kernel(accent: str, scope: Scope) -> Term:
     return Param(name, "transition", "distribution", (*stage, *MOVE))
 
 
+def named_kernel(accent: str, scope: Scope) -> Term:
+    """Return a kernel that the step writes out. Values with the same accent use it from then on."""
+    scope.step.note(("habit", f"kernel {accent}"))
+    return kernel(accent, scope)
+
+
 def reward_name(scope: Scope) -> str:
     return "c" if minimises(scope) else "r"
 
@@ -135,17 +141,21 @@ def optimal_action_value(where: World, scope: Scope) -> Term:
     return lookahead(optimal_value(where, scope), where, scope)
 
 
-def visitation(reading: str, policy: Term, start: Term, where: World) -> Term:
+def visitation(reading: str, policy: Term, start: Term, where: World, scope: Scope) -> Term:
     backwards = at(moves(policy, where), {STATE: NEXT, NEXT: STATE})
     if reading == "stationary":
         # Adding the all-ones matrix turns "d = dP, and d sums to 1" into one regular system.
         return t.Solve((STATE,), (NEXT,), add(equal(STATE, NEXT), negate(backwards), ONE), ONE)
-    counts = t.Solve((STATE,), (NEXT,), subtract(equal(STATE, NEXT), mul(GAMMA, backwards)), start)
+    counts = t.Solve(
+        (STATE,), (NEXT,), subtract(equal(STATE, NEXT), mul(at(_discount(scope), {STATE: NEXT}), backwards)), start
+    )
     return mul(subtract(ONE, GAMMA), counts) if reading == "normalized" else counts
 
 
 def average_reward(policy: Term, where: World, scope: Scope) -> Term:
-    return total((STATE, ACTION), visitation("stationary", policy, ONE, where), policy, mean_reward(where, scope))
+    return total(
+        (STATE, ACTION), visitation("stationary", policy, ONE, where, scope), policy, mean_reward(where, scope)
+    )
 
 
 def finite_value(policy: Term | None, where: World, stage: Term, last: Term, discount: Term, scope: Scope) -> Term:

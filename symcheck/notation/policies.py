@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from symcheck.kernel.build import at, equal, mul, subtract, total
-from symcheck.kernel.terms import ACTION, COMPONENT, STATE, TIME, Param, Term, Var, Varying
+from symcheck.kernel.terms import ACTION, COMPONENT, STATE, TIME, Over, Param, Term, Var, Varying
 from symcheck.notation import definitions, letters, mdp
 from symcheck.notation.scope import Policy, Scope, Theta
 from symcheck.notation.uses import Use, use_of
@@ -34,10 +34,15 @@ def _free(name: str, integers: tuple[Term, ...], moves_with: str | None, scope: 
     scope.step.note("policies", name)
     if not integers and scope.step.facts(("staged", name)):
         integers = (TIME,)
+    random = Param(name, "policy", "distribution", (*integers, STATE, ACTION))
     if scope.step.facts(("deterministic", name)):
+        given = scope.step.context.mdp
+        if given and any(equation.left is random for equation in given.equations):
+            scope.guess(f"{name}(s) was read as the likeliest action of the given policy", scope.step.sides[0])
+            return Policy(name, random, Over("argmax", ACTION, random))
         action = Param(name, "policy", "choice", (*integers, STATE))
         return Policy(name, equal(ACTION, action), action)
-    return Policy(name, Param(name, "policy", "distribution", (*integers, STATE, ACTION)), None, moves_with)
+    return Policy(name, random, None, moves_with)
 
 
 def _parametrised(letter: str, value: Theta, integers: tuple[Term, ...], scope: Scope) -> Policy:

@@ -10,7 +10,7 @@ from symcheck.notation.conditions import Law, as_spread, event, history_end, slo
 from symcheck.notation.quantities import NEXT_ACTION, Quantity
 from symcheck.notation.scope import Policy, Scope
 from symcheck.notation.uses import Use, is_start
-from symcheck.notation.variables import at_time, element, gap, integer, is_element
+from symcheck.notation.variables import at_time, element, gap, integer, named_element
 from symcheck.syntax.printing import MARKS, plain
 from symcheck.syntax.tree import Joined, Node, Product, Symbol, Unreadable, is_named, is_relation
 
@@ -34,8 +34,7 @@ def of_process(use: Use, law: Law, scope: Scope) -> Quantity:
         if not law.take(node.operands[1] if isinstance(node, Joined) and drawn else node, scope):
             given.append(node)
     if use.symbol.accent:
-        scope.step.note(("habit", f"kernel {use.symbol.accent}"))
-        law.kernel = mdp.kernel(use.symbol.accent, scope)
+        law.kernel = mdp.named_kernel(use.symbol.accent, scope)
     process = law.process(scope, use.symbol)
     inner = trajectories.inside(scope, process, law.policy)
     body, condition = (
@@ -44,32 +43,26 @@ def of_process(use: Use, law: Law, scope: Scope) -> Quantity:
     return Quantity(t.Expect(process, body, condition))
 
 
-def _value(node: Node) -> Node:
-    """In a kernel's arguments, `S_t = s` means s."""
-    return node.operands[1] if isinstance(node, Joined) and letters.is_assignment(node) else node
-
-
 def _time(node: Node, scope: Scope) -> Term | None:
     slot = slot_of(node.operands[0] if isinstance(node, Joined) else node, scope)
     return slot and slot[1]
 
 
 def _sort(node: Node, scope: Scope) -> str | None:
+    """Tell a state from an action or a reward, without reading it."""
     subject = node.operands[0] if isinstance(node, Joined) and node.signs == ("=",) else node
-    if isinstance(subject, Product) and (subject.factors[0] is not subject) and not _about_trajectory(subject):
-        return "action"
     bound = scope.names.get(plain(subject))
+    if named := named_element(subject, None, scope):
+        return named.result
+    if isinstance(subject, Product):
+        return "action"
     if is_named(subject, *letters.REWARDS):
         return "outcome"
     if isinstance(bound, Quantity) and bound.term.result in t.FINITE_SORTS:
         return bound.term.result
-    if is_element(subject, scope) and not letters.sort_of(subject):
-        return element(subject, None, scope).result
-    return (
-        "state"
-        if letters.is_hole(node) or is_named(subject, "i", "j", "y", "z")
-        else letters.sort_of(subject) or ("action" if is_named(subject, "b") else None)
-    )
+    if letters.is_hole(node) or is_named(subject, *"ijyz"):
+        return "state"
+    return "action" if is_named(subject, "b") else letters.sort_of(subject)
 
 
 def _is_one_move(targets: list[Node], sources: list[Node], scope: Scope) -> bool:
@@ -92,18 +85,16 @@ def _argument(node: Node, sort: t.Sort, scope: Scope) -> Term:
     if sort == "outcome":
         scope.step.note("outcomes")
         scope.step.note(("habit", "random rewards"))
-        if slot := slot_of(_value(node), scope):
-            return at_time(*slot, scope, letters.time_of(_value(node)))
-    return element(_value(node), sort, scope)
+        if slot := slot_of(letters.assigned(node), scope):
+            return at_time(*slot, scope, letters.time_of(letters.assigned(node)))
+    return element(letters.assigned(node), sort, scope)
 
 
 def _kernel(use: Use, targets: list[Node], sources: list[Node], scope: Scope) -> Quantity:
     symbol = use.symbol
-    if symbol.accent:
-        scope.step.note(("habit", f"kernel {symbol.accent}"))
     if use.integers:
         scope.step.note(("staged", "P" + MARKS.get(symbol.accent, "")))
-    law = mdp.kernel(symbol.accent, scope)
+    law = mdp.named_kernel(symbol.accent, scope)
     places = {"state": STATE, "action": ACTION}
     values = {
         places[sort]: _argument(node, places[sort].sort, scope) for node in sources if (sort := _sort(node, scope))
@@ -229,7 +220,7 @@ def acting(chosen: Policy, use: Use, scope: Scope) -> Quantity:
         raise Unreadable("a policy takes an action and a state", use.symbol.span)
     swapped = use.given or (len(inputs) == 2 and _sort(inputs[0], scope) == "action")
     state_node, action_node = (inputs[1], inputs[0]) if swapped else (inputs[0], inputs[1] if len(inputs) > 1 else None)
-    state, stage = element(_value(state_node), "state", scope), stage or _time(state_node, scope)
+    state, stage = element(letters.assigned(state_node), "state", scope), stage or _time(state_node, scope)
     if action_node is None and not (scope.drawing and use.symbol is scope.drawing):
         scope.step.note(("deterministic", chosen.name))
         if chosen.action is None:
@@ -239,7 +230,9 @@ def acting(chosen: Policy, use: Use, scope: Scope) -> Quantity:
         return Quantity(at(chosen.action, {STATE: state, TIME: stage or ZERO}))
     if action_node is None or letters.is_hole(action_node):
         return Quantity(policies.probability(chosen, state, ACTION, stage, scope), (ACTION,), distribution=True)
-    return Quantity(policies.probability(chosen, state, element(_value(action_node), "action", scope), stage, scope))
+    return Quantity(
+        policies.probability(chosen, state, element(letters.assigned(action_node), "action", scope), stage, scope)
+    )
 
 
 def marginal(chosen: Policy, time: Term, start: Term | None, scope: Scope) -> Term:

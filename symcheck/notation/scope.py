@@ -44,7 +44,7 @@ class TimedBinder(NamedTuple):
 
 
 class Gloss(NamedTuple):
-    """How one symbol or operator was read. `origin` is built-in, default, defined, declared, unknown or scope."""
+    """How a symbol or operator was read. `origin` is built-in, default, defined, declared, unknown or scope."""
 
     span: Span
     text: str
@@ -60,7 +60,7 @@ class Guess(NamedTuple):
 
 @dataclass
 class Lowering:
-    """One pass over a step. Some meanings depend on the whole step, so a pass sees the facts that the last one noted."""
+    """One pass over a step. Some meanings depend on the whole step, so it sees the facts that earlier passes noted."""
 
     context: Context
     choices: Choices

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from symcheck.kernel import terms as t
 from symcheck.kernel.build import ONE, ZERO, divide, equal, mul, number, shift
@@ -130,7 +131,7 @@ def _over_slots(spread: Spread, scope: Scope) -> tuple[Wrap, Scope]:
 
 
 def _degree(term: Term, policy: t.Var) -> int:
-    """Return 1 if a term is linear, or linear-fractional like a value, in each row of a policy; more if it may not be."""
+    """Return 1 if a term is linear, or linear-fractional like a value, in each row of a policy; else more."""
     if policy not in term.free or isinstance(term, t.Test | t.Solve):
         return int(policy in term.free)
     degrees = [_degree(child, policy) for child in term.children]
@@ -161,100 +162,100 @@ def _over_policies(name: str, node: Node, scope: Scope) -> tuple[Wrap, Scope]:
     return wrap, scope.binding({plain(node): chosen}).but(policy=chosen)
 
 
-def _without_differentials(body: Node, variables: list[Node]) -> Node:
-    items = list(factors(body))
-    for place in reversed(range(len(items) - 1)):
-        if items[place : place + 1] == [Symbol("d")] and items[place + 1 : place + 2] and items[place + 1] in variables:
-            del items[place : place + 2]
-    return product_of(items) if items else body
+def _integrated(operator: Symbol, body: Node) -> tuple[Symbol, Node]:
+    """Write `∫ f(s) ds` as a sum: give it its variable, and take the differentials out of its body."""
+    parts = list(factors(body))
+    marked = [y for x, y in itertools.pairwise(parts) if x == Symbol("d") and isinstance(y, Symbol)]
+    sort = operator.sub and letters.set_sort(operator.sub)
+    if marked and (operator.sub is None or sort):
+        operator = replace(operator, sub=next((x for x in reversed(marked) if letters.sort_of(x) == sort), marked[-1]))
+    for place in reversed(range(len(parts) - 1)):
+        if parts[place : place + 2] in [[Symbol("d"), variable] for variable in bound_by(operator)] and len(parts) > 2:
+            del parts[place : place + 2]
+    return replace(operator, name="\\sum"), product_of(parts)
 
 
-def _binders(operator: Symbol, body: Node) -> tuple[list[Node], Node]:
-    items = (
-        list(operands(operator.sub))
-        if not isinstance(operator.sub, Joined) or operator.sub.kind != "colon"
-        else list(operator.sub.operands)
+def _sorts_in(item: Joined) -> list[t.Sort | None]:
+    """Read the set of `s ∈ S` or `(s, a) ∈ S × A`."""
+    subject, domain = item.operands[0], item.operands[-1]
+    sorts = (
+        [letters.set_sort(domain)]
+        if letters.set_sort(domain)
+        else [letters.set_sort(x) for x in factors(domain) if not is_named(x, "·")]
     )
-    if operator.name != "\\int":
-        return items, body
-    parts = factors(body)
-    if not items or letters.set_sort(items[0]):
-        marked = [y for x, y in itertools.pairwise(parts) if x == Symbol("d") and isinstance(y, Symbol)]
-        items = [x for x in marked if not items or letters.sort_of(x) == letters.set_sort(items[0])][-1:]
-    return items, _without_differentials(body, bound_by(replace(operator, sub=Joined("list", (), tuple(items)))))
+    is_everything = plain(subject) == "τ" or (is_named(subject, "π") and plain(domain) == "Π")
+    if item.signs != ("in",) or not (all(sorts) or is_everything):
+        raise Unreadable(f"the range `{plain(item)}` is out of scope", item.span)
+    return sorts
+
+
+class _Binders:
+    """The indices of one operator, bound from the first to the last."""
+
+    def __init__(self, name: str, top: Node | None, body: Node, scope: Scope) -> None:
+        self.name, self.top, self.body, self.scope = name, top, body, scope
+        self.wraps: list[Wrap] = []
+        self.filters: list[Node] = []
+        self.bound: set[Node] = set()
+
+    def add(self, item: Node) -> None:
+        subject = item.operands[0] if isinstance(item, Joined) else item
+        compares = isinstance(item, Joined) and item.signs[0] in ("=", "!=")
+        if subject in self.bound or (compares and self.bound and subject not in free_symbols(self.body)):
+            self.filters.append(item)
+        elif limits := _limits(item, self.top, self.scope):
+            self._bind(limits[0], "int", limits[1:])
+        elif isinstance(item, Joined) and item.signs == ("!=",):
+            self._bind(subject, None)
+            self.filters.append(item)
+        else:
+            variables = variables_of(subject)
+            sorts = _sorts_in(item) if isinstance(item, Joined) else []
+            for node, sort in zip(variables, sorts + [None] * len(variables), strict=False):
+                self._bind(node, sort)
+
+    def _bind(self, node: Node, sort: t.Sort | None, ends: tuple[Term, Term | None] | None = None) -> None:
+        outer, name = self.scope, self.name
+        self.bound.add(node)
+        if plain(node) == "τ" and name == "sum" and sort != "int":
+            wrap, self.scope = _over_trajectories(node, outer)
+        elif (spread := as_spread(node)) and name == "sum":
+            wrap, self.scope = _over_slots(spread, outer)
+        elif is_named(node, "π"):
+            wrap, self.scope = _over_policies(name, node, outer)
+        else:
+            var, self.scope = bind_variable(node, sort, self.body, outer)
+            wrap = partial(t.Over, name, var)
+            if var.sort == "int":
+                if name.startswith("arg"):
+                    raise Unreadable(f"the {name} over integers is out of scope", node.span)
+                wrap = partial(t.Range, name, var, *(ends or _unstated_limits(node, self.top, self.body, outer)))
+                self.top = None
+        self.wraps.append(wrap)
 
 
 def big_operator(operator: Symbol, body: Node, scope: Scope) -> Quantity:
-    name = "sum" if operator.name == "\\int" else operator.name[1:]
-    items, body = _binders(operator, body)
-    if not items and name != "sum" and name != "prod":
-        items = [
-            x
-            for x in letters.symbols_in(body)
-            if x.name in "aπ" and x in free_symbols(body) and plain(x) not in scope.names
-        ][:1]
+    operator, body = _integrated(operator, body) if operator.name == "\\int" else (operator, body)
+    name = operator.name[1:]
+    items = [item for part in operands(operator.sub, "colon") for item in operands(part)]
+    if not items and name not in ("sum", "prod"):
+        items += [Symbol(x) for x in "aπ" if Symbol(x) in free_symbols(body) and x not in scope.names][:1]
         scope.guess(f"`{name}` does not say what it is taken over", operator)
-    if not items or name not in ("sum", "prod", "max", "min", "argmax", "argmin"):
-        raise Unreadable(
-            f"`{plain(operator)}` is out of scope" if items else f"`{plain(operator)}` has no index", operator.span
-        )
-    wraps: list[Wrap] = []
-    filters: list[Node] = []
-    top, declared = operator.sup, set[Node]()
+    if not items or name.startswith("big"):
+        raise Unreadable(f"`{plain(operator)}` {'is out of scope' if items else 'has no index'}", operator.span)
+    binders = _Binders(name, operator.sup, body, scope)
     for item in items:
-        subject = item.operands[0] if isinstance(item, Joined) else item
-        if subject in declared or (
-            isinstance(item, Joined) and item.signs[0] in ("=", "!=") and declared and subject not in free_symbols(body)
-        ):
-            filters.append(item)
-            continue
-        if limits := _limits(item, top, scope):
-            var, scope = bind_variable(limits[0], "int", body, scope)
-            wraps.append(lambda term, var=var, ends=limits[1:]: t.Range(name, var, *ends, term))  # type: ignore[misc]
-            top, declared = None, {*declared, limits[0]}
-            continue
-        sorts: list[t.Sort | None] = []
-        if isinstance(item, Joined) and item.signs == ("!=",):
-            filters.append(item)
-        elif isinstance(item, Joined):
-            domain = [x for x in factors(item.operands[1]) if not is_named(x, "·")]
-            sorts = (
-                [letters.set_sort(item.operands[1])]
-                if letters.set_sort(item.operands[1])
-                else [letters.set_sort(x) for x in domain]
-            )
-            if item.signs != ("in",) or not (
-                all(sorts) or (is_named(subject, "π") and plain(item.operands[1]) == "Π") or plain(subject) == "τ"
-            ):
-                raise Unreadable(f"the range `{plain(item)}` is out of scope", item.span)
-        for place, node in enumerate(variables_of(subject)):
-            declared.add(node)
-            if plain(node) == "τ" and name == "sum":
-                wrap, scope = _over_trajectories(node, scope)
-            elif (spread := as_spread(node)) and name == "sum":
-                wrap, scope = _over_slots(spread, scope)
-            elif is_named(node, "π"):
-                wrap, scope = _over_policies(name, node, scope)
-            else:
-                outer = scope
-                var, scope = bind_variable(node, sorts[place] if place < len(sorts) else None, body, scope)
-                if var.sort == "int":
-                    ends, top = _unstated_limits(node, top, body, outer), None
-                    wrap = lambda term, var=var, ends=ends: t.Range(name, var, *ends, term)  # type: ignore[misc]  # noqa: E731
-                else:
-                    wrap = lambda term, var=var: t.Over(name, var, term)  # type: ignore[misc]  # noqa: E731
-            wraps.append(wrap)
-    if top is not None or (filters and name not in ("sum", "prod")) or (name.startswith("arg") and len(wraps) > 1):
+        binders.add(item)
+    filtered_extreme = binders.filters and name not in ("sum", "prod")
+    if binders.top is not None or filtered_extreme or (name.startswith("arg") and len(binders.wraps) > 1):
         raise Unreadable(f"the range of `{plain(operator)}` is out of scope", operator.span)
-    quantity = quantities.numeric(scope.read(body))
-    term = quantity.term if name == "sum" else quantities.entries(quantity)
+    quantity = quantities.numeric(binders.scope.read(body))
     if name == "prod" and quantity.square:
         raise Unreadable("a product of many matrices is out of scope", operator.span)
-    if filters:
-        condition = mul(*(comparison(item, scope) for item in filters))
+    term = quantity.term if name == "sum" else quantities.entries(quantity)
+    if binders.filters:
+        condition = mul(*(comparison(item, binders.scope) for item in binders.filters))
         term = mul(condition, term) if name == "sum" else t.Cases(condition, term, ONE)
-    for wrap in reversed(wraps):
+    for wrap in reversed(binders.wraps):
         term = wrap(term)
-    if isinstance(term, t.Range) and name.startswith("arg"):
-        raise Unreadable("the argmax over integers is out of scope", operator.span)
     return quantity.holding(term)

@@ -24,7 +24,7 @@ def start(node: Node | None, scope: Scope) -> Term:
         scope.step.note(("habit", f"start {plain(node)}"))
     named = scope.step.facts("starts")
     name = plain(node) if node is not None else named[0] if named and "μ" not in named else "μ"
-    return t.Param(name, "start", "distribution", (STATE,))
+    return t.Param("μ" if scope.step.context.mdp else name, "start", "distribution", (STATE,))
 
 
 def process(scope: Scope, policy: Policy, first: Term | None = None, kernel: Term | None = None) -> t.Process:

@@ -60,17 +60,15 @@ def _argument(node: Node, scope: Scope) -> Term:
 
 def arbitrary(use: Use, scope: Scope) -> Quantity:
     symbol, step = use.symbol, scope.step
-    if (
-        (symbol.name.startswith("\\")
-        and not symbol.name.startswith(("\\text{", "\\math")))
-        or not (symbol.name[0] == "\\" or symbol.name.isalpha())
+    if (symbol.name.startswith("\\") and not symbol.name.startswith(("\\text{", "\\math"))) or not (
+        symbol.name[0] == "\\" or symbol.name.isalpha()
     ):
         raise Unreadable(f"`{symbol.name}` is not a command or sign that symcheck knows", symbol.span)
     if letters.is_theta(symbol) and symbol.name == "θ":
         raise Unreadable("arithmetic on θ itself is out of scope", symbol.span)
     name = stem(symbol) + "".join(f"_{label}" for label in [*use.labels, *map(plain, use.starts)])
     declaration = step.context.declarations.get(name)
-    args, moves_with = [integer(node, scope) for node in use.integers], set()
+    args, moves_with = [integer(node, scope) for node in use.integers], set[str | None]()
     for node in [*use.policies, *(x for x in use.inputs if letters.is_theta(x))]:
         if isinstance(node, Symbol) and letters.is_theta(node):
             value = theta(node, scope)

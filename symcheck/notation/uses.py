@@ -92,12 +92,8 @@ def is_argument_list(node: Node | None, scope: Scope) -> bool:
     if isinstance(body, Product):
         head, *rest = body.factors
         return (
-            (len(rest) == 1
-            and is_policy(head, scope)
-            and isinstance(rest[0], Group)
-            and is_element(rest[0].body, scope))
-            or is_named(head, "\\argmax", "\\argmin")
-        )
+            len(rest) == 1 and is_policy(head, scope) and isinstance(rest[0], Group) and is_element(rest[0].body, scope)
+        ) or is_named(head, "\\argmax", "\\argmin")
     return is_element(body, scope) or is_policy(body, scope) or is_named(body, "τ", "·", ".") or letters.is_theta(body)
 
 
@@ -176,7 +172,14 @@ def use_of(symbol: Symbol, call: Group | None, scope: Scope) -> Use:
             for item in items:
                 # A comma is sometimes left out between a state and an action.
                 juxtaposed = isinstance(item, Product) and all(letters.time_of(x) for x in item.factors)
-                if is_policy(item, scope) and symbol.name not in ("D", "\\KL", "\\TV", "H", "\\mathcal{H}", "\\mathcal{D}"):
+                if is_policy(item, scope) and symbol.name not in (
+                    "D",
+                    "\\KL",
+                    "\\TV",
+                    "H",
+                    "\\mathcal{H}",
+                    "\\mathcal{D}",
+                ):
                     use.policies.append(item)
                 else:
                     target.extend(factors(item) if juxtaposed else [item])

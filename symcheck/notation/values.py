@@ -125,10 +125,8 @@ def state_value(use: Use, scope: Scope) -> Quantity | None:
 
 def action_value(use: Use, scope: Scope) -> Quantity | None:
     if (
-        (use.symbol.name == "q"
-        and not (use.starred or len(use.inputs) == 2 or (use.policies and not use.inputs)))
-        or use.given
-    ):
+        use.symbol.name == "q" and not (use.starred or len(use.inputs) == 2 or (use.policies and not use.inputs))
+    ) or use.given:
         return None
     pair = None if use.starts else _values(use, scope)
     return pair and _applied(pair[1], (STATE, ACTION), use, scope)
@@ -223,7 +221,7 @@ def visitation(use: Use, scope: Scope, reading: str | None = None) -> Quantity |
     if "d" in scope.step.context.redefined:
         scope.guess(f"the document redefines d, but `{plain(symbol)}` kept its standard meaning", symbol)
     policy = policies.stationary_law(chosen, scope)
-    return _occupancy(mdp.visitation(reading, policy, start, where), policy, use, scope)
+    return _occupancy(mdp.visitation(reading, policy, start, where, scope), policy, use, scope)
 
 
 def start_distribution(use: Use, scope: Scope) -> Quantity | None:
@@ -233,7 +231,12 @@ def start_distribution(use: Use, scope: Scope) -> Quantity | None:
     if use.arguments and not (is_element(use.arguments[0], scope) or letters.is_hole(use.arguments[0])):
         return None
     at_start = symbol.sub or any(letters.time_of(node) for node in use.arguments)
-    if not at_start and not step.habit(f"start {plain(symbol)}") and not step.habit("visitation"):
+    if (
+        not at_start
+        and not step.context.mdp
+        and not step.habit(f"start {plain(symbol)}")
+        and not step.habit("visitation")
+    ):
         reading = step.choose("mu" if symbol.name == "μ" else "rho")
         if reading != "start":
             named = {"stationary": "stationary", "visitation": "normalized"}[reading]
@@ -266,9 +269,7 @@ def reward(use: Use, scope: Scope) -> Quantity | None:
         or any(map(letters.is_theta, use.policies))
     ):
         return None
-    nodes = [
-        node.operands[1] if letters.is_assignment(node) else node for node in use.elements + use.given + use.arguments
-    ]  # type: ignore[attr-defined]
+    nodes = [letters.assigned(node) for node in use.elements + use.given + use.arguments]
     if any(plain(node) == "τ" for node in nodes) or (use.integers and not nodes):
         return None
     if symbol.name in "cC" and (len(nodes) < 2 or symbol.name in step.context.declarations):

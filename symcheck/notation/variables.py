@@ -30,6 +30,10 @@ def integer(node: Node, scope: Scope) -> Term:
     return term
 
 
+def optional_integer(node: Node | None, scope: Scope) -> Term | None:
+    return None if node is None else integer(node, scope)
+
+
 def is_infinite(node: Node, scope: Scope) -> bool:
     """Whether a bound is ∞, or grows with an integer that is assumed to be."""
     assumed = [
@@ -112,11 +116,12 @@ def timed(symbol: Symbol, scope: Scope) -> Term | None:
     return at_time(sort, integer(time, scope), scope, time)
 
 
-def _named_element(node: Node, want: Sort | None, scope: Scope) -> Term | None:
+def named_element(node: Node, want: Sort | None, scope: Scope) -> Term | None:
     mdp = scope.step.context.mdp
-    for sort, names in (("state", mdp.states), ("action", mdp.actions)) if mdp else ():
+    kinds: dict[Sort, tuple[str, ...]] = {"state": mdp.states, "action": mdp.actions} if mdp else {}
+    for sort, names in kinds.items():
         if want in (None, sort) and plain(node) in names:
-            return Element(sort, names.index(plain(node)))  # type: ignore[arg-type]
+            return Element(sort, names.index(plain(node)))
     return None
 
 
@@ -124,7 +129,7 @@ def is_element(node: Node, scope: Scope) -> bool:
     """Whether a node is spelled like a state or an action."""
     if isinstance(bound := scope.names.get(plain(node)), Quantity):
         return bound.term.result in FINITE_SORTS
-    if _named_element(node, None, scope):
+    if named_element(node, None, scope):
         return True
     if not isinstance(node, Symbol) or scope.step.facts(("vector", plain(node))):
         return False
@@ -157,7 +162,7 @@ def element(node: Node, want: Sort | None, scope: Scope) -> Term:
     if isinstance(node, Group) and node.bracket == "(" and not node.sup and not isinstance(node.body, Joined):
         return element(node.body, want, scope)
     bound = scope.names.get(plain(node))
-    term = bound.term if isinstance(bound, Quantity) and not bound.axes else _named_element(node, want, scope)
+    term = bound.term if isinstance(bound, Quantity) and not bound.axes else named_element(node, want, scope)
     if term is None and isinstance(node, Symbol):
         defined = (node.sup or node.accent) and any(
             name.stem[0] == node.name for name in scope.step.context.definitions

@@ -32,13 +32,13 @@ LONGEST_CYCLE = 3
 
 class Sequence(NamedTuple):
     term: Node
-    index: Symbol
+    counter: Symbol
     low: Linear
     high: Linear | None
     first: Node | None = None  # the first term as shown, where it has dropped conditions that the others have
 
     def at(self, value: Linear, earliest: int = 0) -> Node:
-        return _written_out(substitute(self.term, self.index, value), earliest)
+        return _written_out(substitute(self.term, self.counter, value), earliest)
 
     def as_node(self, operator: str) -> Node:
         if self.first is not None:
@@ -46,9 +46,9 @@ class Sequence(NamedTuple):
             return Group(
                 "{", Sum((1, 1), (self.first, rest)) if operator == "\\sum" else Product((*factors(self.first), rest))
             )
-        term = substitute(self.term, self.index, plus(self.low, {self.index: 1}))
+        term = substitute(self.term, self.counter, plus(self.low, {self.counter: 1}))
         high = Symbol("∞") if self.high is None else as_node(plus(self.high, self.low, -1))
-        sign = Symbol(operator, sub=Joined("relation", ("=",), (self.index, as_node({}))), sup=high)
+        sign = Symbol(operator, sub=Joined("relation", ("=",), (self.counter, as_node({}))), sup=high)
         return Group("{", Product((sign, Group("(", term))))
 
 
@@ -167,11 +167,11 @@ def _expand(items: list[Node], signs: list[int], operator: str) -> tuple[list[No
                 nodes = [replace(sequence.as_node(operator), span=covering(items)) for sequence, _ in found]
                 start = min(used)
                 return items[:start] + nodes + items[stop:], signs[:start] + [sign for _, sign in found] + signs[stop:]
-    if after and not is_named(after[0], "…") and dots > 1 and not any(differences(items[dots - 1], x) for x in after):
-        # What follows an open-ended sequence may be no part of it, as in `r_0 + γ r_1 + ... - V(s_0)`.
-        if signs[dots + 1] != signs[dots]:
-            head, head_signs = _expand(items[: dots + 1], signs[: dots + 1], operator)
-            return head + after, head_signs + signs[dots + 1 :]
+    # What follows an open-ended sequence may be no part of it, as in `r_0 + γ r_1 + ... - V(s_0)`.
+    unlike = after and dots > 1 and not any(differences(items[dots - 1], item) for item in after)
+    if unlike and signs[dots + 1] != signs[dots] and not is_named(after[0], "…"):
+        head, head_signs = _expand(items[: dots + 1], signs[: dots + 1], operator)
+        return head + after, head_signs + signs[dots + 1 :]
     raise NoPattern
 
 

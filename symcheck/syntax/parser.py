@@ -96,7 +96,7 @@ class _Parser:
         self.at += found
         return found
 
-    def joined(self, level: int = 0) -> Node:
+    def joined(self) -> Node:
         """Read operands and the signs between them, then group them from the loosest sign down."""
         open_start = self.texts[self.at] in (":", "<", "<=") and self.texts[self.at - 2 : self.at] == ["_", "{"]
         nodes, signs = [Symbol("·", span=self.span_from(self.at)) if open_start else self.sum()], []
@@ -107,10 +107,10 @@ class _Parser:
                 nodes.append(Symbol("∞", span=self.span_from(self.at - 1)))
             else:
                 nodes.append(self.sum())
-        return _grouped(nodes, signs, level)
+        return _grouped(nodes, signs, 0)
 
     def sum(self) -> Node:
-        start, signs, terms = self.at, [], []
+        start, signs, terms = self.at, list[int](), list[Node]()
         while not terms or self.texts[self.at] in ("+", "-"):
             sign = 1
             while self.texts[self.at] in ("+", "-") and self.texts[self.at + 1] != "}":
@@ -149,7 +149,8 @@ class _Parser:
             self.at = self.at if self.texts[self.at] in FAULTS else opening
             raise self.fail(f"the bracket `{_shown(self.texts[opening])}` is never closed")
         self.depth -= 1
-        return Joined("list", (self.texts[self.at - 1],), body.operands, span=body.span) if interval else body  # type: ignore[attr-defined]
+        # An interval's sign is its closing bracket.
+        return replace(body, signs=(self.texts[self.at - 1],)) if interval and isinstance(body, Joined) else body
 
     def argument(self) -> Node:
         self.accept("{")

@@ -59,7 +59,7 @@ def _powers(node: Node) -> tuple[Linear, list[tuple[Node, Linear]]]:
     """Split a term into its integer coefficient and its factors, each with its exponent."""
     coefficient: Linear = ONE
     parts: list[tuple[Node, Linear]] = []
-    for place, factor in enumerate(x for factor in factors(node) for x in _spread_powers(factor)):
+    for place, factor in enumerate(x for part in factors(node) for x in _spread_powers(part)):
         exponent = ONE
         if (
             isinstance(factor, Symbol | Group)

@@ -13,7 +13,8 @@ def _commands(text: str) -> frozenset[str]:
     return frozenset("\\" + name for name in text.split())
 
 
-_GREEK_NAMES = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi omega"
+_GREEK_NAMES = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon
+phi chi psi omega"""
 GREEK = {
     f"\\{variant}{name if case == 'SMALL' else name.title()}": unicodedata.lookup(
         f"GREEK {case} LETTER {name.upper().replace('LAMBDA', 'LAMDA')}"
@@ -143,13 +144,17 @@ DROPS_ARGUMENT = _commands(
 SHOWS_ARGUMENT = dict.fromkeys(
     _commands(
         "boxed cancel bcancel xcancel mathop mathrel mathbin mathord mathopen mathclose mathclap mathllap mathrlap "
-        "smash alert underline fbox lefteqn shoveleft shoveright ensuremath underbrace overbrace underbracket overbracket"
+        "smash alert underline fbox lefteqn shoveleft shoveright ensuremath underbrace overbrace "
+        "underbracket overbracket"
     ),
     0,
 ) | dict.fromkeys(_commands("textcolor colorbox cancelto mathcolor"), 1)
 BRACES = _commands("underbrace overbrace underbracket overbracket")
 LAYOUTS = frozenset(
-    ["align", "aligned", "alignat", "alignedat", "flalign", "split", "gather", "gathered", "eqnarray", "multline", "multlined", "equation", "array", "displaymath", "subarray", "subequations", "dmath", "IEEEeqnarray"]
+    _table("""
+align aligned alignat alignedat flalign split gather gathered eqnarray multline multlined
+equation array displaymath subarray subequations dmath IEEEeqnarray
+""")
 )
 TAKES_COLUMNS = frozenset(("array", "subarray", "alignat", "alignedat", "IEEEeqnarray"))
 MATRICES = {"bmatrix": "[]", "pmatrix": "()", "Bmatrix": "()", "matrix": "()"}

@@ -1,6 +1,6 @@
 """Syntax trees. Two trees are equal when they are spelled alike, wherever they stand."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
@@ -25,7 +25,7 @@ class Node:
 
     @once
     def parts(self) -> tuple[Any, ...]:
-        return tuple([getattr(self, name) for name in self.__match_args__])
+        return tuple([getattr(self, name) for name in vars(type(self))["__match_args__"]])
 
     @once
     def children(self) -> tuple["Node", ...]:
@@ -149,16 +149,16 @@ def factors(node: Node) -> tuple[Node, ...]:
     return node.factors if isinstance(node, Product) else (node,)
 
 
-def covering(nodes: "tuple[Node, ...] | list[Node]") -> Span:
+def covering(nodes: Sequence[Node]) -> Span:
     spans = [node.span for node in nodes if node.span != NOWHERE] or [NOWHERE]
     return Span(min(span.start for span in spans), max(span.end for span in spans))
 
 
-def product_of(nodes: "tuple[Node, ...] | list[Node]") -> Node:
+def product_of(nodes: Sequence[Node]) -> Node:
     return nodes[0] if len(nodes) == 1 else Product(tuple(nodes), span=covering(nodes))
 
 
-def list_of(nodes: "tuple[Node, ...] | list[Node]") -> Node:
+def list_of(nodes: Sequence[Node]) -> Node:
     return (
         nodes[0] if len(nodes) == 1 else Joined("list", (",",) * (len(nodes) - 1), tuple(nodes), span=covering(nodes))
     )

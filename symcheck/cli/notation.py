@@ -1,0 +1,13 @@
+"""`symcheck notation`."""
+
+import click
+
+from symcheck import reference
+from symcheck.cli import console
+
+
+@click.command("notation")
+@click.option("--markdown", is_flag=True, help="Write the reference page.")
+def command(markdown: bool) -> None:
+    """List the built-in symbols, operators and conventions."""
+    console.write_text("\n".join(reference.as_markdown() if markdown else reference.as_text()))
