@@ -8,6 +8,8 @@ import click
 # Each command is `command` in the module of that name in this package, imported only when it is used.
 COMMANDS = [
     "check",
+    "explain",
+    "notation",
     "exercise",
     "grade",
 ]
