@@ -24,8 +24,8 @@ class Target(NamedTuple):
 
     @property
     def sources(self) -> set[str]:
-        """The real paths of the file, and of the files whose math or directives it includes."""
-        return {os.path.realpath(path) for path in {str(self.path), *(i.source.path for i in self.document.items)}}
+        """The real paths of the file, and of the files that it includes."""
+        return {os.path.realpath(path) for path in (self.path, *self.document.included)}
 
 
 @dataclass

@@ -18,7 +18,7 @@ _SWEEP_PAUSE = 20  # times as long as a sweep takes, so that watching stays near
 class Watcher:
     """Reads the documents again when a known file is saved, and now and then in any case.
 
-    Those sweeps find what no list of files shows: a new file, new settings, a macro file that a preamble inputs.
+    Those sweeps find what no list of files shows: a new file, or new settings.
     Everything runs in this process, so that the engine's caches last from one check to the next.
     """
 
@@ -61,5 +61,5 @@ class Watcher:
 
 def _known_files(target: Target) -> list[Path]:
     settings = target.settings
-    files = [target.path.parent, *map(Path, target.sources), *settings.macros]
+    files = [target.path.parent, target.path, *target.document.consulted]
     return [*files, settings.path] if settings.path else files

@@ -20,6 +20,7 @@ from symcheck.source import Source, Span
 _DIRECTIVE_MARK = re.compile(r"[\s%-]*+symcheck\s*::?", re.I)
 _DIRECTIVE = re.compile(r"\s*([^\s\\]*)\s*(.*)", re.S)
 _LINE_BREAK = re.compile(r"(?:[\s>.,]|\\|<br\s*/?>)*+")
+_OPTION = re.compile(r"^[ \t>]*+:?([\w-]++):", re.M)
 _WRAPPER = re.compile(r"\\begin ?\{([a-z]+\*?)\}")
 
 
@@ -31,8 +32,6 @@ class Collector:
         self.macros = Macros(macros)
         self.budget = Budget()
         self.trusted = trusted
-        # Every path that was tried, so that a cache can tell when to read again.
-        self.consulted: list[Path] = []
         self._open_files = [source.path]
         self._included_files = self._included_characters = 0
         self._explanation_end = 0
@@ -111,16 +110,29 @@ class Collector:
                 raise files.UnreadableError("is outside this document")
             folders = dict.fromkeys(Path(path).parent for path in (self._open_files[0], source.path))
             paths = [folder / name for folder in folders for name in names]
-            self.consulted += paths
+            self.document.consulted += paths
             path = next((path for path in paths if os.path.lexists(path) and not os.path.isdir(path)), paths[0])
             included = self._open(path)
         except files.UnreadableError as error:
             if not optional:
                 self.warn(source, span, f"`{names[0]}` was not read: it {error}")
             return
+        self.document.included.append(path)
         self._open_files.append(included.path)
         read(included, self)
         self._open_files.pop()
+
+    def include_directive(self, source: Source, span: Span, text: str, read: "Reader") -> None:
+        """Follow an `include` of reStructuredText or MyST. `text` is its file name, and then its options."""
+        name, _, rest = text.strip().partition("\n")
+        name, options = name.strip(), set(_OPTION.findall(rest))
+        # Code, and the character tables that docutils names in angle brackets, hold no math.
+        if options & {"literal", "code"} or name.startswith("<"):
+            return
+        if narrowing := sorted(option for option in options if option.startswith(("start-", "end-", "parser"))):
+            self.warn(source, span, f"`{name}` was not read: the option `{narrowing[0]}` is not supported")
+        else:
+            self.include(source, span, [name], read)
 
     def _open(self, path: Path) -> Source:
         if len(self._open_files) > limits.INCLUDE_DEPTH:

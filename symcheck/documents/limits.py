@@ -24,6 +24,8 @@ class Budget:
 
     def __init__(self) -> None:
         self.document_tokens = 0
+        # For each text in which a group ran on, where its unclosed braces are, so that no search is paid for twice.
+        self.unclosed_braces: dict[str, set[int]] = {}
         self.start_formula()
 
     def start_formula(self) -> None:

@@ -48,6 +48,7 @@ class Loader:
         preamble = _preamble(self.macro_files)
         collector = Collector(source, preamble.macros, trusted=self.trusted)
         collector.document.problems += preamble.problems
+        collector.document.consulted += preamble.stamps
         for directive in self.directives:
             collector.directive(Source(SETTINGS_PATH, directive), Span(0, len(directive)))
         _reader(name, "markdown")(source, collector)
@@ -93,5 +94,5 @@ def _read_preamble(paths: tuple[Path, ...]) -> _Preamble:
         collector = Collector(source, macros, trusted=True)
         _reader(path.name, "latex")(source, collector)
         macros = collector.macros.snapshot()
-        stamps |= {included: files.stamp(included) for included in collector.consulted}
+        stamps |= {included: files.stamp(included) for included in collector.document.consulted}
     return _Preamble(macros, problems, stamps)

@@ -2,7 +2,7 @@
 
 import re
 
-from symcheck.documents import dollars, environments
+from symcheck.documents import dollars, environments, restructured_text
 from symcheck.documents.collector import Collector
 from symcheck.documents.definitions import DEFINERS
 from symcheck.documents.dollars import LIST_MARKER
@@ -18,7 +18,7 @@ from symcheck.source import Source, Span
 _NOT_A_ROW_GAP = r"(?![-\d. ]{1,12}[a-z]{2}\])"
 _MARKUP = re.compile(
     rf"^[ \t>]*+(?:{LIST_MARKER}[ \t]+)?"
-    rf"(?P<fence>(?P<bar>`{{3,}}+|~{{3,}}+|:{{3,}}+(?=\s*\{{math\}}))(?P<info>[^`\n]*+)$)"
+    rf"(?P<fence>(?P<bar>`{{3,}}+|~{{3,}}+|:{{3,}}+(?=\s*\{{(?:math|eval-rst|include)\}}))(?P<info>[^`\n]*+)$)"
     r"|(?P<indented>(?:\A|^[ \t]*+\n)(?=(?: {4}| {0,3}\t)[ \t]*+\S))"
     r"|^[ \t]*+(?:%(?P<line_comment>[ \t]*symcheck:.*)|\[(?://|comment)\]: (?:#|<>) \((?P<link_comment>.*)\))"
     r"|(?=[$\\`<{])(?:(?P<pair>\$\$)|(?P<dollar>\$)|(?P<bracket>\\{1,2}[\[(])"
@@ -41,6 +41,7 @@ _PROSE_FENCE = re.compile(
     r"|dropdown|toggle|margin|sidebar|topic|card|grid[\w-]*|tab-\w+|exercise[\w-]*|solution[\w-]*|proof|theorem"
     r"|lemma|corollary|proposition|definition|example|remark|figure|div)\b|ad-\w+"
 )
+_RST_FENCE = re.compile(r"\{eval-rst\}|eval_rst|\{=rst\}")
 _FENCE_OPTIONS = re.compile(r"(?:\n[ \t>]*---[ \t]*\n(?:.*\n){0,20}?[ \t>]*---.*|\n[ \t>]*:[\w-]+:.*)*+")
 _INDENTED_LINES = re.compile(r"(?:(?: {4}| {0,3}\t).*(?:\n|\Z)|[ \t]*\n)*+")
 _HOLDS_INDENTED_TEXT = re.compile(
@@ -251,7 +252,19 @@ class _Reader:
         if not closer:
             message = "this code fence is never closed, so nothing after it is checked"
             self.collector.warn(self.source, Span(*match.span("bar")), message)
-        return closer.end() if closer else len(self.text)
+            return len(self.text)
+        if _RST_FENCE.match(info):
+            self._embedded_rst(match, Span(match.end(), closer.start()))
+        elif info.startswith("{include}"):
+            text = info.removeprefix("{include}") + self.text[match.end() : closer.start()]
+            self.collector.include_directive(self.source, Span(*match.span("info")), text, read)
+        return closer.end()
+
+    def _embedded_rst(self, fence: re.Match[str], body: Span) -> None:
+        if self._dialect(fence.start("bar")).quote_depth:
+            self.collector.warn(self.source, Span(*fence.span("info")), "reStructuredText in a quote is not checked")
+        else:
+            restructured_text.read_part(self.source, self.text, body, self.collector)
 
     def _on_indented(self, match: re.Match[str]) -> int:
         start = match.end()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import NamedTuple
 
 from symcheck.source import Source, Span
@@ -78,3 +79,7 @@ class Document:
     source: Source
     items: list[Math | Directive] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    # The other files that were read as part of it.
+    included: list[Path] = field(default_factory=list)
+    # Every path that was tried, macro files too: a change to any of them may change the document.
+    consulted: list[Path] = field(default_factory=list)

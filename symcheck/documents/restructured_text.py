@@ -17,6 +17,7 @@ _MARKUP = re.compile(
 _CODE = frozenset(
     ["code", "code-block", "sourcecode", "literalinclude", "doctest", "testcode", "ipython", "raw", "plot"]
 )
+_WITH_BLOCK = _CODE | {"math", "symcheck", "include"}
 _LINE = re.compile(r"\n([ \t]*+)(.*)")
 _OPTIONS = re.compile(r"(?:\s*+:[\w-]+:(?:[ \t].*|$))*+", re.M)
 _PARAGRAPH = re.compile(r"\S.*(?:\n[ \t]*+\S.*)*+")
@@ -26,10 +27,14 @@ _LINK_OR_NOTE = re.compile(r"[_\[|]")
 
 
 def read(source: Source, collector: Collector) -> None:
-    text = plain_spacing(source.text)
-    position = 0
+    read_part(source, plain_spacing(source.text), Span(0, len(source.text)), collector)
+
+
+def read_part(source: Source, text: str, part: Span, collector: Collector) -> None:
+    """`text` is the source's text with plain spacing."""
+    position, end = part
     math_by_default = False
-    while match := _MARKUP.search(text, position):
+    while match := _MARKUP.search(text, position, end):
         position = match.end()
         if match["content"]:
             if ":math:" in (match["role"], match["suffix"]) or (
@@ -42,16 +47,18 @@ def read(source: Source, collector: Collector) -> None:
             line = text[text.rfind("\n", 0, position) + 1 : position]
             margin = re.match(r"[ \t]*(?:(?:[-+*]|[\d#]+[.)])[ \t]+)*", line)
             if margin and not line.lstrip().startswith(".."):
-                position = _block_end(text, position, margin[0])
+                position = _block_end(text, Span(position, end), margin[0])
         elif match["margin"] is not None:
             name = (match["name"] or "").lower()
             if name == "default-role":
                 math_by_default = text[position : position + 80].partition("\n")[0].strip() == "math"
-            elif name in ("math", "symcheck") or name in _CODE or not (name or _LINK_OR_NOTE.match(text, position)):
-                block = Span(position, _block_end(text, position, match["margin"]))
+            elif name in _WITH_BLOCK or not (name or _LINK_OR_NOTE.match(text, position)):
+                block = Span(position, _block_end(text, Span(position, end), match["margin"]))
                 position = block.end
                 if name == "math":
                     _math_directive(source, text, block, collector)
+                elif name == "include":
+                    collector.include_directive(source, block, text[block.start : block.end], read)
                 elif name == "symcheck":
                     collector.directive(source, block)
                 elif not name and _EMPTY_COMMENT.match(text, block.start):
@@ -60,12 +67,12 @@ def read(source: Source, collector: Collector) -> None:
                     collector.comment(source, block)
 
 
-def _block_end(text: str, position: int, margin: str) -> int:
-    """Return the end of the line at `position` and of the lines after it that are indented past `margin`."""
-    end = text.find("\n", position)
+def _block_end(text: str, rest: Span, margin: str) -> int:
+    """Return the end of the first line of `rest` and of the lines after it that are indented past `margin`."""
+    end = text.find("\n", *rest)
     if end < 0:
-        return len(text)
-    for line in _LINE.finditer(text, end):
+        return rest.end
+    for line in _LINE.finditer(text, end, rest.end):
         if line[2]:
             if len(line[1].expandtabs()) <= len(margin.expandtabs()):
                 break

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from symcheck.documents.limits import Budget, MissingArgumentError
+from symcheck.documents.limits import Budget, ExpansionError, MissingArgumentError
 from symcheck.documents.model import Token
 from symcheck.documents.tokens import PARAGRAPH, SPACES, ZERO_WIDTH, spell
 from symcheck.source import Span
@@ -22,6 +22,7 @@ _TOKEN = re.compile(
 )
 _SPELLINGS = {"blank": PARAGRAPH, "space": " ", "control_space": "\\ "}
 _MARKUP = re.compile(r"[\\$%{}]")
+_BRACE = re.compile(r"\\.|%[^\r\n]*|[{}]", re.S)
 _NEVER_AN_ARGUMENT = frozenset(["}", "$", r"\]", r"\end"])
 _LONGEST_NAME = 60
 
@@ -137,11 +138,29 @@ class Stream:
         return spell(name) if token and token.text == "}" else None
 
     def _rest_of_group(self) -> list[Token]:
+        unclosed = self.budget.unclosed_braces
+        if not self.pending and self.position - 1 in unclosed.get(self.text, ()):
+            raise MissingArgumentError("a closing `}` is missing")
         tokens: list[Token] = []
         depth = 1
         while True:
-            token = self.take("a closing `}`")
+            try:
+                token = self.take("a closing `}`")
+            except ExpansionError:
+                if self.text not in unclosed:
+                    unclosed[self.text] = _unclosed_braces(self.text)
+                raise
             depth += (token.text == "{") - (token.text == "}")
             if depth == 0:
                 return tokens
             tokens.append(token)
+
+
+def _unclosed_braces(text: str) -> set[int]:
+    opened: list[int] = []
+    for match in _BRACE.finditer(text):
+        if match[0] == "{":
+            opened.append(match.start())
+        elif match[0] == "}":
+            del opened[-1:]
+    return set(opened)

@@ -66,3 +66,8 @@ def test_deep_and_long_input(name):
     (math,) = Loader().text("$$" + "{(" * 10_000 + ")}" * 10_000 + "$$", name).items
     assert len(math.tokens) == 40_000
     assert len(Loader().text("$$a=b$$ " * 3_000, name).items) == 3_000
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.tex"])
+def test_unclosed_definitions_do_not_use_up_the_budget_of_later_macros(read, name):
+    assert read("\\newcommand{\\x}{a\n" * 3_000 + "\\def\\one{1}\n\n$$\\one$$", name) == ["[1]"]
