@@ -1,0 +1,68 @@
+"""One exact MDP, with its parameters under the labels that a report gives them: `γ`, `r(0,1)`, `P(1|0,0)`."""
+
+from fractions import Fraction
+from itertools import product
+from random import Random
+
+from tests.oracle.arithmetic import Undefined, extreme, solve
+
+
+class World:
+    """What is not given is drawn when it is first needed. A `wild` world draws extreme values."""
+
+    def __init__(self, states, actions, outcomes=2, given=(), path=(), settles=3, seed=0, wild=False):
+        self.sizes = {"state": states, "action": actions, "outcome": outcomes, "event": 2}
+        self.numbers, self.settles = dict(given), settles
+        self.path = {(sort, min(time, settles)): x for (sort, time), x in dict(path).items()}
+        self.random, self.wild = Random(seed), wild
+        self.ranges = {}
+
+    def all(self, sort):
+        return range(self.sizes[sort])
+
+    def _fraction(self):
+        share = Fraction(self.random.randint(1, 96), 97)
+        return self.random.choice((share, Fraction(1, 200), Fraction(199, 200))) if self.wild else share
+
+    def number(self, name, *args, unit=False):
+        label = f"{name}({_listed(args)})" if args else name
+        if label not in self.numbers:
+            low, high = (0, 1) if unit else self.ranges.setdefault(name, self.random.choice(((-3, 3), (0, 1), (1, 4))))
+            self.numbers[label] = low + (high - low) * self._fraction()
+        return self.numbers[label]
+
+    def choice(self, name, sort, *args):
+        return int(self.numbers.setdefault(f"{name}({_listed(args)})", self.random.choice(self.all(sort))))
+
+    def row(self, name, sort, *args):
+        labels = [f"{name}({x}|{_listed(args)})" if args else f"{name}({x})" for x in self.all(sort)]
+        if labels[0] not in self.numbers:
+            weights = [self._fraction() for _ in labels]
+            self.numbers |= {label: weight / sum(weights) for label, weight in zip(labels, weights, strict=True)}
+        return [self.numbers[label] for label in labels]
+
+    def on_path(self, sort, time):
+        """Return a variable of the one trajectory outside all expectations. From `settles` on it repeats a move."""
+        if time < 0:
+            raise Undefined("a negative time")
+        return self.path.setdefault((sort, min(time, self.settles)), self.random.choice(self.all(sort)))
+
+    def deterministic_policies(self):
+        return product(self.all("action"), repeat=self.sizes["state"])
+
+    def discounted(self, moves, gains):
+        """Solve x(s) = gains(s) + Σ moves(s, s') x(s')."""
+        states = self.all("state")
+        return solve([[(s == n) - moves(s, n) for n in states] for s in states], [gains(s) for s in states])
+
+    def optimal_values(self, moves, gains):
+        """Try every deterministic policy. `moves(s, a, s')` includes the discount."""
+
+        def values(policy):
+            return self.discounted(lambda s, n: moves(s, policy[s], n), lambda s: gains(s, policy[s]))
+
+        return [extreme("max", column) for column in zip(*map(values, self.deterministic_policies()), strict=True)]
+
+
+def _listed(args):
+    return ",".join(map(str, args))

@@ -1,0 +1,106 @@
+"""Put one slip into a step that holds, judge that step alone, and ask the oracle whether the verdict is right."""
+
+from copy import copy
+from dataclasses import asdict, replace
+from typing import NamedTuple
+
+from symcheck.checking.blocks import block_of
+from symcheck.checking.walker import Walker
+from symcheck.documents import Loader
+from symcheck.options import Options
+from symcheck.syntax.tree import Unreadable
+from tests.oracle.arithmetic import Undecided
+from tests.oracle.refutation import refute, replay
+from tests.trust.slips import slips
+
+FAULTS = ("false pass", "false alarm", "passed over")
+
+
+class Mutant(NamedTuple):
+    outcome: str
+    text: str
+    detail: str = ""
+
+
+def detached(verdicts):
+    """Copy all that judging a step changes."""
+    twin, readings = copy(verdicts), copy(verdicts.readings)
+    for part in (twin, readings):
+        vars(part).update({name: copy(x) for name, x in vars(part).items() if isinstance(x, list | dict | set)})
+    twin.readings = readings
+    return twin
+
+
+def place_of(block, offset):
+    """Return the statement with a relation sign at this offset, and the two sides of the sign."""
+    for statement in block.statements:
+        for place, sign in enumerate(statement.signs):
+            if sign.start == offset:
+                return statement, *statement.sides[place : place + 2]
+    return None
+
+
+class Original:
+    """A step, with the state that its document was in just before it."""
+
+    def __init__(self, verdicts, case, relation, sign, flags):
+        self.verdicts, self.case, self.relation, self.sign, self.flags = verdicts, case, relation, sign, flags
+
+    def slips(self, random):
+        case, math = self.case, self.case.right_math
+        # A side in the middle of a chain is mutated once, as a right side.
+        sides = [case.left, case.right] if self.flags["opens"] and case.left_math is math else [case.right]
+        for side in sides:
+            yield from slips([x for x in math.tokens if side.span.start <= x.start < side.span.end], random)
+
+    def mutated(self, slip):
+        case, sign = self.case, self.case.step.span.start
+        math = case.right_math.with_edit(slip.span, slip.replacement)
+        text = math.source.text
+        shown = f"{text[max(slip.span.start - 45, math.span.start) : slip.span.start]}«{case.step.source.excerpt(slip.span)}→{slip.replacement.strip()}»"
+        shown = " ".join((shown + text[slip.span.start + len(slip.replacement) : math.span.end][:45]).split())
+        on_left = slip.span.end <= sign
+        block = block_of(math)
+        found = place_of(block, sign + on_left * (len(text) - len(case.step.source.text)))
+        if block.fault or not found or not found[2].tokens or (on_left and not found[1].tokens):
+            sides = [side for statement in block.statements for side in statement.sides]
+            noticed = block.fault or found or any(x.tokens and isinstance(x.parsed, Unreadable) for x in sides)
+            return Mutant("unchecked" if noticed else "passed over", shown)
+        statement, left, right = found
+        step = replace(case.step, source=math.source, verdict="unchecked", evidence=None, size=None)
+        mutant = replace(case, step=step, left=left if on_left else case.left, right=right, answer=None)
+        detached(self.verdicts).decide(mutant, self.relation, self.sign, statement, **self.flags)
+        outcome, detail = self._outcome(mutant)
+        return Mutant(outcome, shown, detail)
+
+    def _outcome(self, mutant):
+        step = mutant.step
+        if step.verdict in ("unchecked", "defines"):
+            return step.verdict, step.message
+        claim, before = mutant.answer.meaning.claim, self.case.answer.meaning
+        if step.verdict == "holds":
+            if claim == before.claim:
+                return "read the same", ""
+            switched = {k: x for k, x in mutant.answer.meaning.consulted.items() if before.consulted.get(k, x) != x}
+            outcome = {True: "false pass", False: "harmless", None: "holds, undecided"}[refute(claim)]
+            return outcome, f"under {switched}" if switched else ""
+        try:
+            fault = replay(claim, asdict(step.counterexample))
+        except Undecided:
+            return "caught, not replayed" if refute(claim) else "fails, undecided", ""
+        return ("false alarm", fault) if fault else ("caught", "")
+
+
+def steps_that_hold(path):
+    walker, originals = Walker(Loader().file(path), Options(explain=False)), []
+    verdicts = walker.verdicts
+
+    def decide(case, relation, sign, statement, **flags):
+        before = detached(verdicts)
+        del before.decide
+        originals.append(Original(before, case, relation, sign, flags))
+        type(verdicts).decide(verdicts, case, relation, sign, statement, **flags)
+
+    verdicts.decide = decide
+    walker.walk()
+    return [original for original in originals if original.case.step.verdict == "holds"]
