@@ -18,6 +18,7 @@ from symcheck.syntax.tree import Group, Node, Piecewise, Symbol, Unreadable, des
 
 # What the left side meant before the equation. A default gives way to it; a built-in symbol makes it a claim.
 Standing = Literal["new", "default", "built-in", "defined", "variable"]
+PLAIN_POLICY_LINES = 30
 STRAYS = frozenset(Symbol(name, primes=primes) for name in "saA" for primes in (0, 1))
 
 
@@ -39,7 +40,16 @@ class Proposal(NamedTuple):
         """Whether it builds π' or π_{k+1} as a greedy policy, a mixture or a softmax. A plain `=` then defines it."""
         symbol = self.symbol
         marked = symbol.primes or symbol.accent or symbol.sup or (symbol.sub and not letters.is_theta(symbol.sub))
-        if symbol.name != "π" or not marked or "*" in self.name.labels or not self.definition.arguments:
+        return bool(marked and self.definition.arguments) and self.chooses_a_policy
+
+    @property
+    def is_update(self) -> bool:
+        """Whether it is an update rule written with `=`, as `V(s) = V(s) + α δ` is."""
+        return self.refers_to_itself and self.mentions(*"αηN")
+
+    @property
+    def chooses_a_policy(self) -> bool:
+        if self.symbol.name != "π" or "*" in self.name.labels:
             return False
         by_cases = isinstance(self.definition.body, Piecewise)
         return by_cases or self.mentions("\\argmax", "\\argmin", "\\exp", "\\softmax", *"eαε")
@@ -176,3 +186,18 @@ def contest(context: Context, name: Name, line: int) -> Context:
     """Note that another line gives the symbol another meaning, so that no step fails on either."""
     cases = tuple(replace(case, contested=line) for case in context.definitions[name])
     return replace(context, definitions=context.definitions | {name: cases})
+
+
+def doubt(context: Context, proposal: Proposal) -> Context:
+    return replace(context, doubted=(*context.doubted, (proposal.symbol, proposal.definition.line)))
+
+
+def doubted_in(context: Context, sides: tuple[Node, ...], line: int) -> tuple[Symbol, int] | None:
+    """Return a symbol of a step that has a definition which could not be used, with the line of that."""
+    for symbol, defined_on in reversed(context.doubted):
+        # A plain π soon means any policy again.
+        expired = plain(symbol) == "π" and abs(line - defined_on) > PLAIN_POLICY_LINES
+        for other in () if expired else (x for side in sides for x in letters.symbols_in(side)):
+            if stem(other) == stem(symbol) and bool(other.sub) == bool(symbol.sub):
+                return other, defined_on
+    return None

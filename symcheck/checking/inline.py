@@ -9,36 +9,35 @@ from symcheck.notation.context import Context
 from symcheck.notation.conventions import Choices
 from symcheck.syntax.cleaning import clean
 from symcheck.syntax.parser import parse
+from symcheck.syntax.printing import plain
 from symcheck.syntax.spellings import RELATIONS
 from symcheck.syntax.statements import statements
 from symcheck.syntax.tree import Node, Unreadable
 
 
-def _definition(context: Context, choices: Choices, left: Node, right: Node, explicit: bool, line: int) -> Context:
-    if (along := declarations.trajectory(context, left, right, line)) is not None:
+def _definition(
+    context: Context, choices: Choices, left: Node, right: Node | None, explicit: bool, line: int
+) -> Context:
+    if right and (along := declarations.trajectory(context, left, right, line)) is not None:
         return along
     proposal = defining.propose(context, choices, left, right, line)
-    if (
-        proposal is None
-        or proposal.refers_to_itself
-        or (proposal.symbol.name in "xuyz" and not proposal.definition.arguments)
-    ):
+    if proposal is None or proposal.refers_to_itself or plain(left) in "xuyz":
         return context
-    if proposal.standing == "defined" and not explicit:
-        same = any(case.body == right for case in context.definitions.get(proposal.name, ()))
-        general = proposal.name in context.definitions and not proposal.definition.is_base_case
-        return (
-            defining.contest(context, proposal.name, line)
-            if general and not same and letters.symbols_in(right)
-            else context
-        )
+    standing, definition = proposal.standing, proposal.definition
+    earlier = context.definitions.get(proposal.name, ())
+    numeric = right is not None and not letters.symbols_in(right)
+    if standing == "defined" and not explicit:
+        differs = not any(case.body == right for case in earlier) and not definition.is_base_case and not numeric
+        return defining.contest(context, proposal.name, line) if differs else context
     # A number for α, n_t or V_0(s) belongs to an example, not to the formulas after it.
-    constant = proposal.standing == "new" and proposal.left is proposal.symbol and not proposal.name.integers
-    base_case = proposal.definition.is_base_case and proposal.name in context.definitions and proposal.standing == "new"
-    if proposal.standing in ("new", "default", "defined") and (letters.symbols_in(right) or constant or base_case):
-        return defining.define(context, choices, proposal)
-    if proposal.standing == "built-in" and proposal.is_policy_recipe:
-        return defining.define(context, choices, proposal)
+    constant = left is proposal.symbol and not proposal.name.integers
+    if numeric and not (standing == "new" and (constant or (earlier and definition.is_base_case))):
+        return context
+    if standing in ("new", "default", "defined") or proposal.is_policy_recipe:
+        with suppress(Unreadable):
+            if right is not None:
+                return defining.define(context, choices, proposal)
+        return context if standing == "new" else defining.doubt(context, proposal)
     return context
 
 
@@ -56,6 +55,7 @@ def absorb(context: Context, choices: Choices, math: Math) -> Context:
         for statement in statements(tokens):
             if statement.signs and statement.signs[0].text in ("=", ":=") and not statement.doubt:
                 with suppress(Unreadable):
-                    left, right = (side.tree for side in statement.sides[:2])
-                    context = _definition(context, choices, left, right, statement.signs[0].text == ":=", line)
+                    left, right = statement.sides[0].tree, statement.sides[1].parsed
+                    body = None if isinstance(right, Unreadable) else right
+                    context = _definition(context, choices, left, body, statement.signs[0].text == ":=", line)
     return context

@@ -89,11 +89,9 @@ class Verdicts:
 
     def _proposal(self, case: Case, left: Node, right: Node | None, sign: str, opens: bool) -> Proposal | None:
         choices, line = self.readings.choices, case.step.line
-        forwards = (
-            defining.propose(self.context, choices, left, right, line)
-            if sign != "=:" and (opens or sign == ":=")
-            else None
-        )
+        forwards = None if sign == "=:" else defining.propose(self.context, choices, left, right, line)
+        if forwards and not opens and sign == "=" and forwards.standing not in ("new", "default"):
+            forwards = None
         if (
             right is not None
             and sign in (":=", "=:")
@@ -130,6 +128,8 @@ class Verdicts:
             ):
                 unread = proposal._replace(definition=replace(proposal.definition, body=None))
                 self.context = defining.record(self.context, unread)
+            elif proposal.standing != "new":
+                self.context = defining.doubt(self.context, proposal)
             raise
         self._defined(case, plain(proposal.left))
         if differs:
@@ -181,7 +181,8 @@ class Verdicts:
         if proposal.standing == "built-in" and proposal.is_own_objective:
             self.context = defining.define(self.context, choices, proposal, differs=True)
             raise Unreadable(f"this is no standard meaning of `{name}`; write `:=` if it is a definition")
-        if proposal.symbol.name == "π" and not proposal.symbol.sup and proposal.mentions("\\argmax", "\\argmin"):
+        if proposal.chooses_a_policy:
+            self.context = defining.doubt(self.context, proposal)
             raise Unreadable(f"this chooses the policy `{plain(proposal.symbol)}`; write `:=` if it is a definition")
         if proposal.standing == "defined" and alone:
             earlier = self.context.definitions[proposal.name][-1]
@@ -199,6 +200,15 @@ def _refuse_if_guessed(case: Case, statement: Statement, answer: Answer, proposa
     left = case.left.tree
     if (isinstance(left, Symbol) and letters.is_index(left)) or (proposal and proposal.standing == "variable"):
         raise Unreadable(f"this sets or restricts the variable `{plain(left)}`, and claims nothing", directive="skip")
+    if proposal and proposal.is_update:
+        raise Unreadable("this reads as an update rule, which claims nothing", directive="skip")
+    if case.context and (doubted := defining.doubted_in(case.context, (left, case.right.tree), case.step.line)):
+        name = plain(doubted[0])
+        raise Unreadable(
+            f"line {doubted[1]} seems to define `{name}`, but could not be used",
+            doubted[0].span,
+            f"define {name} := ...",
+        )
     for guess in answer.meaning.guesses:
         raise Unreadable(guess.reason, guess.span, guess.directive)
     doubts = [case.left.doubt, case.right.doubt, statement.doubt, "it is a side condition" * statement.explains]

@@ -4,11 +4,16 @@ from itertools import product
 from math import prod
 from random import Random
 
+from flint import fmpq
+
 from symcheck.kernel import build
 from symcheck.kernel import terms as t
 from symcheck.kernel.claims import Claim
+from symcheck.kernel.sampling import Hints
+from symcheck.once import once
 
 LARGEST_INTEGER = 6
+LARGEST_BOUNDED_INTEGER = 250  # tried in a bound that no trajectory depends on
 MAX_VALUATIONS = 2_500
 MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 Replacements = dict[str, tuple[tuple[t.Var, ...], t.Term]]
@@ -70,6 +75,14 @@ class Analysis:
         numbers = [term.value for term in self.terms if isinstance(term, t.Num)]
         self.largest_literal = max((max(abs(x.numerator), x.denominator) for x in numbers), default=1)
 
+    @once
+    def hints(self) -> Hints:
+        sizes = dict.fromkeys(abs(term.value) for term in self.terms if isinstance(term, t.Num))
+        literals = tuple(fmpq(size.numerator, size.denominator) for size in sizes if size != 1)
+        logarithmic = any(isinstance(term, t.Fn) and "log" in term.name for term in self.terms)
+        bits = 30 + 8 * min(self.largest_literal, 500) if logarithmic else 30
+        return Hints(self.largest_literal, literals, fmpq(1, 2**bits))
+
     def _assume(self, assumption: t.Test) -> None:
         """Meet an assumption by construction where it sets or bounds one parameter; otherwise by rejection."""
         relation, left, right = assumption.relation, assumption.left, assumption.right
@@ -105,6 +118,8 @@ class Analysis:
     def valuations(self, random: Random) -> tuple[list[dict[t.Var, int]], bool]:
         """Return values for the free integers, the smallest first, and whether that is all of them."""
         past = {literal + step for literal in self.index_literals for step in (-1, 0, 1, 2) if literal > 4}
+        if self.claim.relation != "=" and not any(isinstance(x, t.Slot | t.Recursion) for x in self.terms):
+            past.add(min(max(2 * self.largest_literal, 20), LARGEST_BOUNDED_INTEGER))
         values = sorted({*range(LARGEST_INTEGER + 1), *past})
         complete = prod(len(values) for _ in self.integers) <= MAX_VALUATIONS
         if complete:

@@ -71,6 +71,8 @@ def _decide(claim: Claim, size: tuple[int, int], seed: int, budget: Budget) -> J
             return Judgement("unchecked", reason=UNCONFIRMED)
     if search.admitted < FEWEST_MODELS:
         return Judgement("undefined", reason=search.refusal)
+    if claim.relation == "!=" and len(search.signs) > 1:
+        return Judgement("unchecked", reason="either side can be the larger, so they may well be equal in between")
     if search.undecided:
         return Judgement("unchecked", reason="the sides of a strict relation agree to every digit computed")
     if proved is False and not analysis.conditions:

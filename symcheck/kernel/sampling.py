@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 from random import Random
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -12,15 +13,26 @@ from symcheck.kernel.numbers import ONE, ZERO, Number
 GRAIN = 1009
 TINY = [fmpq(1, 10), fmpq(1, 100), fmpq(1, 10**4), fmpq(1, 10**9)]
 ROW_STYLES = ("generic", "generic", "peaked", "peaked", "mixed", "uniform", "sticky", "copy")
-REAL_STYLES = ("generic", "positive", "signs", "signs", "bits", "bits", "constant", "large", "small", "copy")
+REAL_STYLES = ("generic", "positive", "signs", "signs", "bits", "bits", "constant", "large", "small", "copy", "written")
 Interval = tuple[Number | None, Number | None]
+
+
+class Hints(NamedTuple):
+    """What a claim's own numbers suggest about where it may fail."""
+
+    scale: int = 1
+    literals: tuple[Number, ...] = ()
+    tiny: Number = TINY[-1]  # a probability small enough for its logarithm to exceed every literal
+
+
+NO_HINTS = Hints()
 
 
 class Sampler:
     """Draws the parameters of one model. `mood` is "generic", "positive", "low", "high" or "wild"."""
 
-    def __init__(self, random: Random, shape: Shape, mood: str, zeros: bool = False, scale: int = 1) -> None:
-        self.random, self.shape, self.mood, self.zeros, self.scale = random, shape, mood, zeros, scale
+    def __init__(self, random: Random, shape: Shape, mood: str, zeros: bool = False, hints: Hints = NO_HINTS) -> None:
+        self.random, self.shape, self.mood, self.zeros, self.hints = random, shape, mood, zeros, hints
         self.styles: dict[Family, str] = {}
         self.drawn: Values = {}
 
@@ -64,14 +76,15 @@ class Sampler:
         if style in ("peaked", "sticky"):
             stays = style == "sticky" and key.family.role == "transition" and key.args and random.random() < 0.8
             corner = vertex(size, key.args[0] % size if stays else random.randrange(size))
-            return mix(corner, (fmpq(1, size),) * size, ZERO if self.zeros else random.choice(TINY))
+            return mix(corner, (fmpq(1, size),) * size, ZERO if self.zeros else random.choice([*TINY, self.hints.tiny]))
         return self._generic_row(size)
 
     def _fraction(self) -> Number:
         generic = fmpq(self.random.randrange(1, GRAIN), GRAIN)
         if self.mood == "wild":
             tiny = self.random.choice(TINY)
-            return self.random.choice((generic, fmpq(1, 2), tiny, 1 - tiny, 1 - tiny))
+            written = [x for x in self.hints.literals if 0 < x < 1]
+            return self.random.choice((generic, fmpq(1, 2), tiny, 1 - tiny, 1 - tiny, *written[:3]))
         return {"low": TINY[-1] ** 3, "high": 1 - TINY[-1] ** 3}.get(self.mood, generic)
 
     def _real(self, key: Key, style: str) -> Number:
@@ -84,12 +97,14 @@ class Sampler:
                 return fmpq(random.randint(-1, 1))
             case "bits":
                 return fmpq(random.randint(0, 1))
+            case "written" if self.hints.literals:
+                return random.choice(self.hints.literals)
             case "constant":
                 return next((x for other, x in self.drawn.items() if other.family == key.family), generic)
             case "large":
-                return generic * random.choice((10, 1000 * self.scale))
+                return generic * random.choice((10, 1000 * self.hints.scale))
             case "small":
-                return generic / random.choice((10, 1000 * self.scale))
+                return generic / random.choice((10, 1000 * self.hints.scale))
             case "copy" if (twin := self._twin(key)) is not None:
                 return twin + random.choice((ZERO, ZERO, ONE, generic / 10))
         return generic

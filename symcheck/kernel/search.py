@@ -42,6 +42,7 @@ class Search:
         self.admitted = 0
         self.reached: set[Var] = set()  # the integers that have counted with a value past 1
         self.undecided = False
+        self.signs: set[int] = set()  # of left - right
         self.refusal = "no values of its variables make sense"
         self.settles = 8 + min(max(analysis.index_literals, default=0), 40)
 
@@ -52,7 +53,7 @@ class Search:
     def _trial(self, shape: Shape, mood: str, settles: int) -> Trial:
         shape = self._shape(shape)
         zeros = mood == "wild" and not self.analysis.general and self.random.random() < 0.3
-        sampler = Sampler(self.random, shape, mood, zeros, self.analysis.largest_literal)
+        sampler = Sampler(self.random, shape, mood, zeros, self.analysis.hints)
         return Trial(self.analysis, Point(shape, {}, settles=settles), sampler)
 
     def _run(self, trial: Trial, integers: Integers) -> Outcome | None:
@@ -69,6 +70,7 @@ class Search:
         self.admitted += 1
         self.reached |= {var for var, value in integers.items() if value > 1}
         self.undecided |= outcome.undecided
+        self.signs |= trial.signs
         return outcome
 
     def _some(self, trial: Trial, valuations: Iterable[Integers], wanted: int) -> int:
@@ -173,7 +175,7 @@ class Search:
 
     def _nudged(self, key: Key, values: dict[Key, Number]) -> Number:
         random, value = self.random, values[key]
-        share = random.choice((fmpq(1, 20), fmpq(1, 4), fmpq(1, 2), fmpq(9, 10), 1 - TINY[2]))
+        share = random.choice((fmpq(1, 200), fmpq(1, 20), fmpq(1, 4), fmpq(1, 2), fmpq(9, 10), 1 - TINY[2]))
         alike = [x for other, x in values.items() if other != key and other.family[2:] == key.family[2:]]
         if key.family.domain == "distribution":
             target = (

@@ -43,6 +43,7 @@ class Trial:
         self.evaluator = Evaluator(self.model, analysis.replacements)
         self.precision = 384 + 8 * min(analysis.largest_literal, 500) + 4 * analysis.largest_literal.bit_length()
         self.assumptions_met = False
+        self.signs: set[int] = set()
         self.ratio: tuple[Number, Number] | None = None
 
     def interval(self, key: Key) -> Interval:
@@ -171,6 +172,7 @@ class Trial:
                     false = self._breaks_proportion(x, y)
                 else:
                     sign = numbers.sign(difference)
+                    self.signs.add(sign)
                     false = sign not in SIGNS[relation]
                     if false and not sign and not numbers.is_zero(difference):
                         false, undecided = False, True

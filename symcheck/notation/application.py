@@ -66,7 +66,8 @@ def _standard(use: Use, scope: Scope) -> Quantity:
     if not (declared and not use.policies and symbol.name not in "γλπ"):
         for entry in entries_for(symbol.name):
             if entry.read and (quantity := entry.read(use, scope)) is not None:
-                scope.gloss(symbol, entry.meaning, "default" if entry.default else "built-in")
+                if not any(gloss.span == symbol.span for gloss in scope.step.glossary[-1:]):
+                    scope.gloss(symbol, entry.meaning, "default" if entry.default else "built-in")
                 return quantity
         if (default := prelude(symbol, use.name, scope)) and not use.inputs:
             scope.gloss(symbol, default[1], "default")
@@ -120,6 +121,12 @@ def _defined(symbol: Symbol, following: Node | None, scope: Scope) -> tuple[Quan
     for group in [call, None] if call else [None]:
         use = use_of(symbol, group, scope)
         found = known.get(use.name, ())
+        labelled = [name for name in known if name.labels and name._replace(labels=()) == use.name]
+        if not found and len(labelled) == 1 and use.integers and symbol.name not in "VvQqrRGπ":
+            scope.guess(
+                f"`{plain(symbol)}` was read as the defined symbol with the label {labelled[0].labels[0]}", symbol
+            )
+            found = known[labelled[0]]
         fits = any(len(case.arguments) == len(use.inputs) for case in found)
         if group is not None and not (fits and use.inputs) and not is_argument_list(group, scope):
             continue

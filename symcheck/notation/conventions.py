@@ -43,6 +43,7 @@ CONVENTIONS = {
             "value": "the discounted value from the start distribution",
             "return": "the mean of R(τ)",
             "first-state": "the discounted value of a given first state",
+            "average-value": "the mean of the values under the visitation",
             "average": "the average reward in the stationary distribution",
         },
     ),

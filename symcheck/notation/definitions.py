@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from symcheck.kernel import terms as t
-from symcheck.kernel.build import at, equal, mul, number, shift
+from symcheck.kernel.build import at, equal, mul, number, shift, total
 from symcheck.kernel.terms import ACTION, NEXT, STATE, Term, Var
 from symcheck.notation import letters
 from symcheck.notation.context import Definition, Name
@@ -263,7 +263,11 @@ def _axes(definition: Definition) -> list[Var] | None:
 
 def apply(use: Use, found: tuple[Definition, ...], scope: Scope, rest: Callable[[], Quantity]) -> Quantity | None:
     """Read a use of a defined symbol, if a definition fits its arguments. `rest` reads it as if it had none."""
-    if cases := [case for case in found if len(case.arguments) == len(use.inputs) and case.operand is None]:
+    if cases := [
+        case
+        for case in found
+        if (len(case.arguments), case.given, case.operand) == (len(use.inputs), len(use.given), None)
+    ]:
         _report(cases[-1], use, scope)
         values = _arguments(cases[-1], use, scope)
         holes = tuple(axis for value in values if value and value.term in value.rows for axis in value.rows)
@@ -297,6 +301,11 @@ def indexed(whole: Quantity, use: Use, scope: Scope) -> Quantity:
     nodes = use.elements + use.given + use.arguments
     if use.given and whole.square and scope.step.choose("matrices") == "columns":
         nodes.reverse()
+    if len(nodes) == 2 and is_named(nodes[1], "π") and whole.axes == (STATE, ACTION):
+        whole, nodes = (
+            replace(whole, term=total(ACTION, scope.read(nodes[1]).term, whole.term), rows=(STATE,)),
+            nodes[:1],
+        )
     while nodes and letters.is_hole(nodes[-1]):
         nodes.pop()
     sorts = [axis.sort for axis in whole.axes] + [None] * len(nodes)
@@ -321,12 +330,47 @@ def operate(use: Use, operand: Quantity, scope: Scope) -> Quantity | None:
     return None
 
 
+def _is_given_policy(cases: list[Definition], use: Use, scope: Scope) -> bool:
+    """Whether a term of a sequence of policies is arbitrary: none of the cases is it, or it is the step's earliest."""
+    indices = [integer(node, scope) for node in use.integers]
+    if any(
+        all(x.left is x.right for x in _index_parameters(case, indices, scope)[1])
+        for case in cases
+        if case.is_base_case
+    ):
+        return False
+    general = [case for case in cases if not case.is_base_case]
+    earlier = [
+        x
+        for case in general
+        if case.body
+        for x in letters.symbols_in(case.body)
+        if x.name == use.symbol.name and (x.sub or x.sup)
+    ]
+    if not general or not earlier:
+        return not general
+    if not any(name.stem == use.name.stem for name in scope.expanding):
+        scope.step.note(("terms of", use.name), indices[0])
+    named = scope.step.facts(("terms of", use.name))
+    leads = [gap(indices[0], other) for other in named]
+    if None in leads:
+        scope.guess(f"the terms of the sequence `{plain(use.symbol)}` are no fixed number of steps apart", use.symbol)
+    if len(named) == 1 and leads == [0]:
+        return not (linear(use.integers[0]) or {}).get(None, 0) > 0
+    return not any(lead and lead > 0 for lead in leads)
+
+
 def policy(use: Use, scope: Scope) -> Policy | None:
     """Read a policy that the document defined, as an action π(s) or as a law π(a|s)."""
     cases = [case for case in scope.step.context.definitions.get(use.name, ()) if case.arguments]
     if not cases:
         return None
     cases = [case for case in cases if len(case.arguments) == len(cases[-1].arguments)]
+    if use.integers:
+        if _is_given_policy(cases, use, scope):
+            return None
+        # Each term of the sequence is written out by itself, down to the one that is given.
+        use = replace(use, labels=[*use.labels, f"#{len(scope.expanding)}"])
     formals = {axis: scope.fresh(f"·p{axis.sort}", axis.sort) for axis in (STATE, ACTION)}
     values: list[Quantity | None] = [
         Quantity(formals[ACTION if letters.sort_of(x) == "action" else STATE]) for x in cases[-1].arguments

@@ -89,6 +89,12 @@ def expectation(operator: Symbol, body: Node, conditions: list[Node], scope: Sco
         slots = [Symbol("S" if letters.sort_of(node) == "state" else "A", sub=first) for node in variables]
         given: list[Node] = [Joined("relation", ("=",), pair) for pair in zip(slots, variables, strict=True)]
         return rollouts.mean(operator, Subscripts(law, [], given), body, scope)
+    if has_times and variables and all(_is_untimed(x) and x not in free_symbols(body) for x in variables):
+        # In `E_{s,a ~ π}[Σ_t r(s_t, a_t)]`, s and a stand for those at all times.
+        sources = [draw.source for draw in subscripts.draws]
+        if all(source is not None and is_policy(source, scope) for source in sources):
+            subscripts.draws = [Draw([Symbol("τ")], source) for source in sources]
+            return rollouts.mean(operator, subscripts, body, scope)
     moves = [_is_one_move(x, draw, subscripts, body, scope) for draw in subscripts.draws for x in draw.variables]
     if moves and all(moves) and _only_names_what_is_fixed(subscripts, scope):
         local = draws.mean(subscripts, body, scope)

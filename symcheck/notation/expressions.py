@@ -16,7 +16,7 @@ from symcheck.notation.quantities import Quantity, entries, number
 from symcheck.notation.scope import Scope
 from symcheck.notation.sums import big_operator
 from symcheck.notation.uses import is_argument_list, is_policy, use_of
-from symcheck.notation.variables import element, is_element, theta
+from symcheck.notation.variables import element, integer, is_element, theta
 from symcheck.syntax.linear import gap
 from symcheck.syntax.printing import plain
 from symcheck.syntax.spellings import BIG_OPERATORS
@@ -152,7 +152,7 @@ def _bare_factor(nodes: Factors, tail: Tail, scope: Scope) -> Step:
     head, rest = nodes[0], nodes[1:]
     if bellman.is_operator(head, rest, scope):
         for node in factors(rest[0].body) if isinstance(rest[0], Group) else rest[:1]:
-            if isinstance(node, Symbol) and node.name in "ufgwU":
+            if isinstance(node, Symbol) and node.name in "ufgwUJ":
                 scope.step.note(("vector", plain(node)))
         scope.step.note("vectors", "V")
         operand, used = (
@@ -164,7 +164,9 @@ def _bare_factor(nodes: Factors, tail: Tail, scope: Scope) -> Step:
         return quantity, used if len(derivative) == 1 else 1
     if not isinstance(head, Symbol):
         return scope.read(head), 1
-    is_mean = head.name in letters.EXPECTATIONS or head.name in MOMENTS
+    if (head.primes or head.accent) and head.name in (*PREFIXES, *letters.BINDERS - {"E"}):
+        raise Unreadable(f"`{plain(head)}` has a mark that symcheck does not know on this operator", head.span)
+    is_mean = head.name in (*letters.EXPECTATIONS, *MOMENTS) and not (head.primes or head.accent)
     if (
         is_mean
         and rest
@@ -181,8 +183,19 @@ def _bare_factor(nodes: Factors, tail: Tail, scope: Scope) -> Step:
     return quantity, 1 + took_call
 
 
+def _set_builder(node: Node) -> tuple[Node, Node] | None:
+    """Split `f(a) : a ∈ A` into the term and its range."""
+    if len(parts := operands(node, "given")) == 2:
+        return parts[0], parts[1]
+    if isinstance(node, Joined) and node.signs == ("in",) and len(parts := operands(node.operands[0], "colon")) == 2:
+        return parts[0], replace(node, operands=(parts[1], node.operands[1]))
+    return None
+
+
 def _big(operator: Symbol, rest: Factors, tail: Tail, scope: Scope) -> Step:
     first = rest[0] if rest else None
+    if not operator.sub and isinstance(first, Group) and first.bracket == "{" and (builder := _set_builder(first.body)):
+        return big_operator(replace(operator, sub=builder[1]), builder[0], scope), 2
     if (
         operator.name in ("\\max", "\\min")
         and not operator.sub
@@ -296,6 +309,10 @@ def _gradient(operator: Symbol, rest: Factors, tail: Tail, scope: Scope) -> Step
     if not isinstance(variable, Symbol) or variable.name[0] not in letters.THETAS:
         raise Unreadable("only gradients with respect to parameters, such as θ, are in scope", operator.span)
     moves_with = theta(variable, scope).moves_with
+    named = scope.step.facts("thetas")
+    if variable.sub and moves_with not in named and variable.name in named and letters.is_index(variable.sub):
+        # θ_i is one entry of θ, not another value of it.
+        moves_with, scope = variable.name, scope.but(component=(integer(variable.sub, scope),))
     scope.step.note("gradients", moves_with)
     scope.step.note(("habit", "gradients"))
     scope.step.note(("theta", variable.name))
@@ -339,6 +356,9 @@ def _norm(node: Group, scope: Scope) -> Quantity:
     if order is None:
         reading = scope.step.choose("norm") if quantity.axes else "max"
         return Quantity(quantities.norm(quantity, None if reading == "max" else build.number(int(reading))))
+    if is_named(order, "\\TV") and quantity.rows and not quantity.columns:
+        halves = build.total(quantity.rows[-1], t.Fn("abs", (entries(quantity),)))
+        return Quantity(build.divide(halves, build.number(2)), quantity.rows[:-1])
     if not isinstance(order, Number) and not is_named(order, "∞"):
         weights = scope.but(drawing=order).read(order)
         if not weights.distribution or weights.axes != quantity.axes:

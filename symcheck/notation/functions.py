@@ -33,6 +33,8 @@ def any_distribution(use: Use, scope: Scope) -> Quantity | None:
         or not all(map(letters.is_theta, use.policies))
     ):
         return None
+    if symbol.sub and not (use.policies or letters.is_word(symbol.sub)):
+        return None
     if inputs and not (letters.is_hole(inputs[0]) or (is_element(inputs[0], scope) and not letters.time_of(inputs[0]))):
         return None
     if not inputs and (scope.drawing is not symbol):

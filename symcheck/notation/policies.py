@@ -15,7 +15,7 @@ from symcheck.syntax.tree import Node, Product, Symbol, Unreadable
 def direction(param: Param, scope: Scope) -> Param:
     """Return the free parameter that says how another one moves with θ. Under ∝ there are two, side by side."""
     extra = (COMPONENT,) if scope.step.facts("proportional") else ()
-    return Param(f"∂{param.name}", "other", "real", (*param.args, *extra))
+    return Param(f"∂{param.name}", "other", "real", (*param.args, *scope.component, *extra))
 
 
 def law(policy: Policy, scope: Scope) -> Term:

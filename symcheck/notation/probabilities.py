@@ -40,6 +40,7 @@ def of_process(use: Use, law: Law, scope: Scope) -> Quantity:
     body, condition = (
         mul(*(event(node, inner, scope) for node in nodes)) for nodes in (use.arguments, given + law.events)
     )
+    scope.gloss(use.symbol, "a probability of the process, computed from its joint law", "built-in")
     return Quantity(t.Expect(process, body, condition))
 
 
@@ -126,7 +127,9 @@ def _policy_matrix(use: Use, scope: Scope) -> Quantity:
 def _whole(use: Use, scope: Scope) -> Quantity:
     """Read a kernel with no arguments as a matrix."""
     scope.step.note("vectors", "P")
-    if use.integers or (not use.policies and not use.starred and scope.step.facts("pairs")):
+    if use.integers or (
+        not use.policies and not use.starred and (scope.step.facts("pairs") or scope.step.choose("matrices") == "pairs")
+    ):
         whole = _kernel(
             use,
             [Symbol("s", primes=1)],
@@ -163,10 +166,15 @@ def transition(use: Use, scope: Scope) -> Quantity | None:
         is_matrix = symbol.name in ("P", "\\mathcal{P}", "\\mathbb{P}") and (not use.integers or not use.policies)
         return _whole(use, scope) if is_matrix else None
     if arguments and events.are_events(arguments + given, scope) and not use.elements and use.only():
-        return Quantity(events.probability(arguments, given, scope))
+        chance = events.probability(arguments, given, scope)
+        scope.gloss(symbol, "the probability of arbitrary events", "built-in")
+        return Quantity(chance)
     if arguments and isinstance(arrow := arguments[0], Joined) and arrow.signs == ("->",) and len(use.inputs) == 2:
         return _between_states(use, arrow.operands[0], arrow.operands[1], use.inputs[1], scope)
     sources, targets = use.elements + given, arguments
+    draws_pairs = scope.drawing is symbol and scope.step.facts(("draws pairs", plain(symbol)))
+    if draws_pairs and not given:
+        return of_process(use, Law(), scope) if all(map(_about_trajectory, arguments)) else None
     if not given and not any(map(_about_trajectory, use.inputs[:2] if len(use.inputs) != 3 else [])):
         # The arguments of P(s, a, s'), P_a(s, s') and P_{ss'}^a run from the present to the future.
         states = [node for node in use.inputs if _sort(node, scope) == "state"]

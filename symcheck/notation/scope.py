@@ -107,6 +107,7 @@ class Scope:
     indices: tuple[Node, ...] = ()  # what the enclosing sums and expectations bind
     policy: Policy | None = None  # the one that a bare E or V refers to
     varying: str | None = None  # the parameter of an enclosing gradient
+    component: tuple[Term, ...] = ()  # and the index of its entry, in a partial derivative
     # The definitions being expanded; a recursive one has its name and its finite variables.
     expanding: dict[Name, tuple[Var, tuple[Var, ...]] | None] = field(default_factory=dict)
     use: Span | None = None  # where the outermost of them was used

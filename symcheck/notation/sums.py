@@ -93,7 +93,9 @@ def _limits(item: Node, top: Node | None, scope: Scope) -> tuple[Node, Term, Ter
         or (letters.sort_of(parts[0]) and top is None)
     ):
         return None
-    if (signs == ("=",) and top is not None) or signs[0] in (">", ">="):
+    if signs == ("=",) and top is None and scope.step.facts("horizons"):
+        scope.guess("a sum with no upper limit was read as infinite", item)
+    if signs[0] in ("=", ">", ">="):
         return parts[0], shift(integer(parts[1], scope), signs == (">",)), _upper(top or Symbol("∞"), scope)
     if signs[0] in ("<", "<=") and top is None:
         return parts[0], number(trajectories.origin(scope)), shift(integer(parts[1], scope), -(signs == ("<",)))
@@ -189,6 +191,11 @@ def _sorts_in(item: Joined) -> list[t.Sort | None]:
     return sorts
 
 
+def _numbers_everything(item: Node, top: Node | None) -> bool:
+    """Whether a range is like `j = 1, ..., n`, for authors who number their states."""
+    return plain(item)[1:] == "=1" and top is not None and plain(top) in ("n", "N", "S", "|S|", "|\\mathcal{S}|")
+
+
 class _Binders:
     """The indices of one operator, bound from the first to the last."""
 
@@ -203,7 +210,10 @@ class _Binders:
         compares = isinstance(item, Joined) and item.signs[0] in ("=", "!=")
         if subject in self.bound or (compares and self.bound and subject not in free_symbols(self.body)):
             self.filters.append(item)
-        elif limits := _limits(item, self.top, self.scope):
+        elif "state" in self.scope.step.facts(("sort", plain(subject))) and _numbers_everything(item, self.top):
+            self.top = None
+            self._bind(subject, "state")
+        elif (self.top or self.name == "sum" or not compares) and (limits := _limits(item, self.top, self.scope)):
             self._bind(limits[0], "int", limits[1:])
         elif isinstance(item, Joined) and item.signs == ("!=",):
             self._bind(subject, None)

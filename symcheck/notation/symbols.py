@@ -11,6 +11,7 @@ from symcheck.notation.scope import Scope
 from symcheck.notation.uses import Use, is_policy
 from symcheck.notation.variables import is_element
 from symcheck.syntax.printing import plain
+from symcheck.syntax.tree import is_relation
 
 
 class Entry(NamedTuple):
@@ -53,6 +54,18 @@ def _trajectory_law(use: Use, scope: Scope) -> Quantity | None:
     return probabilities.of_process(use, Law(), scope)
 
 
+def _after_moves(use: Use, scope: Scope) -> Quantity | None:
+    arrow = use.arguments[0] if use.arguments else None
+    return probabilities.transition(use, scope) if is_relation(arrow, "->") else None
+
+
+def _pair_visitation(use: Use, scope: Scope) -> Quantity | None:
+    if not use.policies or use.given or [letters.sort_of(node) for node in use.arguments] != ["state", "action"]:
+        return None
+    scope.guess(f"`{plain(use.symbol)}` was read as the visitation of its policy", use.symbol)
+    return values.visitation(use, scope)
+
+
 def _kernel_letter(use: Use, scope: Scope) -> Quantity | None:
     applied = len(use.inputs) > 1 and all(
         is_element(x, scope) or letters.is_hole(x) or letters.mentions(x, "π") for x in use.inputs
@@ -75,7 +88,10 @@ def _if_scripted_constant(use: Use, scope: Scope) -> Quantity | None:
 
 SYMBOLS = (
     Entry(
-        "γ λ", r"\gamma; \lambda", "the discount, and the trace parameter; both lie between 0 and 1", functions.constant
+        "γ λ",
+        r"\gamma; \lambda",
+        "the discount γ or the trace parameter λ, strictly between 0 and 1",
+        functions.constant,
     ),
     Entry(
         "α β ε e", r"\alpha; \beta; \epsilon; e", "any real constants; e is Euler's number", _if_scripted_constant, True
@@ -105,6 +121,7 @@ SYMBOLS = (
         "the visitation of a policy; with a time, the distribution at that time",
         values.visitation,
     ),
+    Entry("ρ", r"\rho^\pi(s \to s', k)", "the probability of a state after k moves", _after_moves),
     Entry("ρ", r"\rho_\theta(\tau)", "the probability of a trajectory", _trajectory_law),
     Entry("ρ μ ν η", r"\rho^\pi(s); \mu_\pi(s); \nu^\pi(s); \eta(s)", "the visitation of a policy", _named_visitation),
     Entry("μ ρ ν d p P D", r"\mu(s); \rho_0(s); d_0(s); p_0(s)", "a start distribution", values.start_distribution),
@@ -122,6 +139,7 @@ SYMBOLS = (
         "a probability of the process, computed from its joint law",
     ),
     Entry("", r"P(E | F); P(E_1, \dots, E_n)", "the probability of arbitrary events"),
+    Entry("p P", r"s, a \sim p_\theta(s,a)", "the visitation of a policy", _pair_visitation),
     Entry(r"T \mathcal{T}", r"T(s'|s,a); T(s,a,s')", "the transition kernel", _kernel_letter),
     Entry("r R", r"r_t; R_{t+1}", "the reward at a time", values.timed_reward),
     Entry(r"r R G \mathcal{R}", r"R(\tau); r(\tau); G(\tau)", "the return of a trajectory", values.total_return, True),

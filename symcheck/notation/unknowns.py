@@ -97,7 +97,7 @@ def arbitrary(use: Use, scope: Scope) -> Quantity:
         (symbol.name in "VvQq" and (symbol.name in "VQ" or step.facts("vectors")))
         or step.facts(("vector", plain(symbol)))
     ):
-        rows = (STATE, ACTION) if symbol.name in "Qq" else (STATE,)
+        rows = (STATE, ACTION) if symbol.name in "Qq" or (symbol.name in "fg" and step.facts("pairs")) else (STATE,)
     if rows and ACTION not in args:
         args += rows
         step.note("vectors", "V")

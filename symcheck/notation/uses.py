@@ -18,6 +18,7 @@ from symcheck.syntax.tree import (
     Spread,
     Sum,
     Symbol,
+    Unreadable,
     factors,
     is_named,
     operands,
@@ -130,9 +131,20 @@ def _script_parts(node: Node | None, scope: Scope) -> list[Node]:
     return [node]
 
 
+def _state_pair(script: Node | None, scope: Scope) -> tuple[Node, ...]:
+    """Read the subscript of `p_{ij}(u)` or `P_{sπ(s)}(s')`."""
+    parts = (operands(script) if isinstance(script, Joined) else factors(script)) if script else ()
+    if len(parts) == 3 and is_element(parts[0], scope) and is_policy(parts[1], scope):
+        return parts[0], Product(parts[1:], span=parts[1].span)
+    return parts if len(parts) == 2 and all(plain(part) in "ijxy" for part in parts) else ()
+
+
 def use_of(symbol: Symbol, call: Group | None, scope: Scope) -> Use:
     use = Use(symbol, call)
     for script in (symbol.sub, symbol.sup):
+        if symbol.name in letters.PROBABILITIES and script is symbol.sub and (pair := _state_pair(script, scope)):
+            use.elements += pair
+            continue
         for part in _script_parts(script, scope):
             on_value = (
                 symbol.name in "VvQqAJ" and isinstance(part, Symbol) and part.name in POLICY_LETTERS and not part.sub
@@ -165,6 +177,18 @@ def use_of(symbol: Symbol, call: Group | None, scope: Scope) -> Use:
                 use.labels.append(plain(part))
     if call is not None:
         before, *after = operands(call.body, "given")
+        if len(after) > 1:
+            raise Unreadable("the arguments have two bars", call.span)
+        pair = operands(before)
+        if (
+            len(pair) == 2
+            and not after
+            and is_named(pair[1], "π")
+            and is_element(pair[0], scope)
+            and symbol.name in "QqAfg·"
+        ):
+            use.arguments += pair  # Q(s, π) is the mean of Q(s, a) under π
+            return use
         for items, target in (
             (operands(before), use.arguments),
             ([x for part in after for x in operands(part)], use.given),

@@ -58,11 +58,18 @@ def _stage_values(use: Use, where: mdp.World, scope: Scope) -> tuple[Term, Term]
 def _values(use: Use, scope: Scope) -> tuple[Term, Term] | None:
     """Return V and Q as this symbol means them."""
     where = _world(use, scope)
-    if where is None or not use.only("*", *SIGNALS, policies=1, integers=1, starts=1) or (use.starred and use.policies):
+    if (
+        where is None
+        or not use.only("*", "γ", *SIGNALS, policies=1, integers=1, starts=1)
+        or (use.starred and use.policies)
+    ):
         return None
     if use.policies and letters.is_theta(use.policies[0]) and not use.call and use.symbol.name in "VQvq":
         return None
-    if any(letters.is_theta(node) and node in (use.symbol.sub, *use.arguments) and use.inputs for node in use.policies):
+    # V_θ(s) is a function approximator, but A_θ(s, a) is the advantage of π_θ.
+    if use.symbol.name != "A" and any(
+        letters.is_theta(node) and node in (use.symbol.sub, *use.arguments) and use.inputs for node in use.policies
+    ):
         return None
     if use.integers:
         staged = use.policies or use.starred or letters.mentions(use.integers[0], "h", "H")
@@ -146,6 +153,8 @@ def advantage(use: Use, scope: Scope) -> Quantity | None:
 
 
 def objective(use: Use, scope: Scope) -> Quantity | None:
+    if scope.step.facts(("vector", plain(use.symbol))):
+        return None
     if use.inputs and use.symbol.name in ("J", "\\mathcal{J}"):
         return state_value(use, scope)
     where = _world(use, scope)
@@ -155,6 +164,8 @@ def objective(use: Use, scope: Scope) -> Quantity | None:
         return None
     if use.starred:
         return _from_start(mdp.optimal_value(where, scope), use, scope)
+    if any(map(letters.is_theta, use.policies)):
+        scope.step.note(("habit", "gradients"))
     chosen, reading = policies.of_symbol(use, scope), scope.step.choose("objective")
     if reading == "return":
         law = Law(chosen, trajectories.start(use.starts[0] if use.starts else None, scope), where.kernel)
@@ -170,6 +181,9 @@ def objective(use: Use, scope: Scope) -> Quantity | None:
     policy = policies.stationary_law(chosen, scope)
     if reading == "average":
         return Quantity(mdp.average_reward(policy, where, scope))
+    if reading == "average-value":
+        weights = mdp.visitation(scope.step.choose("visitation"), policy, trajectories.start(None, scope), where, scope)
+        return Quantity(total(STATE, weights, mdp.value(policy, where, scope)))
     if reading == "first-state":
         if not any(
             Symbol("s", sub=Number(Fraction(time))) in free_symbols(side)
@@ -218,6 +232,8 @@ def visitation(use: Use, scope: Scope, reading: str | None = None) -> Quantity |
     if reading is None:
         scope.step.note(("habit", "visitation"))
         reading = "normalized" if symbol.accent == "bar" else scope.step.choose("visitation")
+    if reading == "stationary" and origins and (len(scope.step.facts("starts")) > 1 or not is_start(origins[0])):
+        raise Unreadable("the stationary distribution does not depend on the start", symbol.span)
     if "d" in scope.step.context.redefined:
         scope.guess(f"the document redefines d, but `{plain(symbol)}` kept its standard meaning", symbol)
     policy = policies.stationary_law(chosen, scope)

@@ -159,7 +159,12 @@ def _free_element(symbol: Symbol, want: Sort | None, scope: Scope) -> Term | Non
 
 def element(node: Node, want: Sort | None, scope: Scope) -> Term:
     """Read a state, an action, or the outcome of a reward."""
-    if isinstance(node, Group) and node.bracket == "(" and not node.sup and not isinstance(node.body, Joined):
+    if (
+        isinstance(node, Group)
+        and node.bracket == "("
+        and not (node.sup or node.sub)
+        and not isinstance(node.body, Joined)
+    ):
         return element(node.body, want, scope)
     bound = scope.names.get(plain(node))
     term = bound.term if isinstance(bound, Quantity) and not bound.axes else named_element(node, want, scope)

@@ -126,7 +126,9 @@ class _Cleaner:
         token = self.tokens[self.at]
         self.at += 1
         text = token.text
-        if text in sp.INVISIBLE or text in sp.SIZES or text == "\\middle":
+        if text in sp.SMALL_PRINT and len(out) > 1 and out[-1].text in ("&", "\\quad") and out[-2].text != "\\\\":
+            out.append(_like(token, "\\text{in small print}"))
+        elif text in sp.INVISIBLE or text in sp.SIZES or text == "\\middle":
             self.at += text in sp.SIZES and self.peek() == "."
         elif len(text) == 1 and text.isascii() and text.isalnum():
             out.append(self.number(token) if text.isdigit() else self.letters(token))
@@ -158,7 +160,11 @@ class _Cleaner:
     def other(self, token: Token, text: str, out: list[Token]) -> None:
         last = out[-1].text if out else ""
         if text in sp.ACCENTS:
-            out += [_like(token, sp.ACCENTS[text]), *self.braced(token)]
+            under = self.braced(token)
+            if len(under) == 3 and under[1].text in sp.RELATION_SIGNS:
+                out.append(_like(token, ":=" if under[1].text == "=" and text != "\\tilde" else "approx", under[1]))
+            else:
+                out += [_like(token, sp.ACCENTS[text]), *under]
         elif text in ("\\frac", "\\binom"):
             out += [_like(token, text), *self.braced(token), *self.braced(token)]
         elif text == "\\sqrt":
@@ -213,7 +219,7 @@ class _Cleaner:
         if len(inside) == 1:
             inside = [_like(token, inside[0].text, self.tokens[self.at - 1])]
         if inside and len(letter := inside[0].text) == 1:
-            if font == "bb" or (font == "bold" and letter == "1"):
+            if font == "bb" or (font == "bold" and letter == "1" and len(inside) == 1):
                 inside[0] = _like(inside[0], f"\\mathbb{{{letter}}}")
             elif font == "cal":
                 inside[0] = _like(inside[0], f"\\mathcal{{{letter}}}")
@@ -227,7 +233,7 @@ class _Cleaner:
             out.append(_like(token, "\\\\"))
         elif word in sp.WORDS:
             self.other(whole, sp.WORDS[word], out)
-        elif len(word) == 1 and (word.isascii() or word in sp.ALIASES):
+        elif len(word) == 1 and word not in "()[]" and (word.isascii() or word in sp.ALIASES):
             out.append(_like(whole, sp.ALIASES.get(word, word)))
         elif word:
             out.append(whole)
@@ -288,8 +294,12 @@ class _Cleaner:
         if name in sp.TAKES_COLUMNS:
             self.raw_argument()
         opened = out[-1].text if out else ""
-        if name in sp.LAYOUTS and not (name == "array" and opened in ("(", "[", "\\{")):
+        if name in sp.LAYOUTS and not (
+            name == "array" and opened in ("(", "[", "\\{") and (len(out) > 1 or opened != "\\{")
+        ):
             return
+        if name.endswith("cases") and opened in ("", "\\\\", "\\implies"):
+            return  # a system of equations
         end = self.closing("\\begin", "\\end") or len(self.tokens)
         inside, self.at = self.inner(self.tokens[self.at : end]), end
         last = self.tokens[min(end, len(self.tokens) - 1)]

@@ -34,6 +34,7 @@ RELATIONS = _table(r"""
 > \gt
 != \ne \neq ≠
 approx \approx \simeq \cong \approxeq \lesssim \gtrsim \ll \gg \asymp ≈ ≃ ≅ ≲ ≳ ≪ ≫
+approx \nleq \ngeq \nless \ngtr \lneq \gneq \prec \succ
 propto \propto ∝
 in \in ∈
 subset \subset \subseteq \supset \supseteq \notin ⊂ ⊆ ∉
@@ -75,6 +76,7 @@ ALIASES = (
 \sqrt √
 \frac \dfrac \tfrac \cfrac \nicefrac
 \forall ∀
+\exists ∃
 \quad \qquad
 \\ \newline \cr
 \implies \Rightarrow \Longrightarrow \therefore \iff \Leftrightarrow \Longleftrightarrow ⇒ ⟹ ⇔ ⟺ ∴
@@ -131,10 +133,11 @@ FONT_SWITCHES = _commands("cal bf rm sf it")
 TEXT = _commands("text textrm textsf textbf textit texttt textsc textnormal textup mbox hbox emph")
 ROW_TEXT = _commands("intertext shortintertext")
 SIZES = _commands(" ".join(f"{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")))
+SMALL_PRINT = _commands("scriptstyle small footnotesize scriptsize tiny")
 INVISIBLE = _commands(
     ", ; ! : > enspace thinspace medspace thickspace negthinspace space displaystyle textstyle scriptstyle limits "
     "nolimits nonumber notag allowbreak displaybreak nobreak small footnotesize scriptsize tiny large Large "
-    "normalsize qedhere qed square blacksquare hfill strut mathstrut relax hline vdots pause protect"
+    "normalsize qedhere qed square blacksquare hfill strut mathstrut relax hline vdots pause protect qty"
 ) | {" ", "\\ ", "~", "\\\n"}
 # Commands whose argument is not part of the formula.
 DROPS_ARGUMENT = _commands(
