@@ -57,7 +57,8 @@ def displayed(latex: str, macros: str = "") -> Math:
     """Read a formula under the macros that a Markdown text defines."""
     document = Loader(trusted=False).text(f"{macros}\n\n$$\n{latex}\n$$\n")
     math = document.items[-1] if document.items else None
-    if not isinstance(math, Math) or document.source.excerpt(math.span).strip() != latex.strip():
+    commented = "%" in latex.replace(r"\%", "")
+    if commented or not isinstance(math, Math) or document.source.excerpt(math.span).strip() != latex.strip():
         raise DataError(f"`{latex}` is not one formula")
     return math
 

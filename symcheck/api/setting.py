@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from random import Random
 from typing import Literal, NamedTuple
@@ -52,6 +53,7 @@ class Setting:
         context, readings = walker.verdicts.context, walker.verdicts.readings
         settled = {key: readings.choices.get(key, next(iter(CONVENTIONS[key].readings))) for key in readings.first_use}
         self._context = replace(context, conventions=settled | context.conventions)
+        self.alike = lru_cache(maxsize=4096)(self._alike)
         self._deterministic = {x for question in readings.held for x in _deterministic(question)}
 
     def _question(self, left: Node, right: Node, relation: str = "=") -> Question:
@@ -89,7 +91,7 @@ class Setting:
             return Ruling("unchecked", judgement.reason or meaning.guesses[0].reason)
         return Ruling("fails", refuted=(meaning.claim, judgement.witness))
 
-    def alike(self, left: Side, right: Side) -> bool:
+    def _alike(self, left: Side, right: Side) -> bool:
         """Whether two expressions are one line, written in two ways."""
         if isinstance(left, Unreadable) or isinstance(right, Unreadable):
             return False

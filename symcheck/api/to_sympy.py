@@ -17,6 +17,7 @@ from symcheck.kernel.model import Key, Shape, SymbolicModel
 from symcheck.kernel.numbers import Number
 from symcheck.kernel.rational import OutOfUnknowns, RationalFunction
 from symcheck.kernel.tables import Table, spread
+from symcheck.kernel.terms import Gradient, walk
 from symcheck.notation.context import GivenMDP
 from symcheck.syntax.spellings import GREEK
 
@@ -77,6 +78,8 @@ def _evaluated(analysis: Analysis, shape: Shape, integers: dict[str, int]) -> tu
 def values(claim: Claim, mdp: GivenMDP, integers: dict[str, int]) -> Values:
     """Return the claim's left side at each value of its free variables: states, then actions, each by name."""
     free = sorted((var for var in claim.left.free if var.sort != "int"), key=lambda x: (x.sort != "state", x.name))
+    if any(isinstance(term, Gradient) for term in walk(claim.left)):
+        raise DataError("a gradient has no value without a parametrisation; differentiate the result in SymPy")
     try:
         with limited(MAX_SYMBOLIC_WORK):
             table, model = _evaluated(Analysis(claim), Shape(len(mdp.states), len(mdp.actions)), integers)

@@ -52,6 +52,10 @@ def _tree(latex: str) -> Node:
     return parse(clean(tokenize(latex)))
 
 
+def _holds(relation: str, left: t.Term, right: t.Term) -> bool:
+    return judge(Claim(relation, left, right)).verdict == "holds"
+
+
 def _depth(value: Any) -> int:
     return 1 + max(map(_depth, value.values()), default=0) if isinstance(value, dict) else 0
 
@@ -86,6 +90,8 @@ class _Builder:
         quantity = expression(self.context, {}, _tree(value))[0] if isinstance(value, str) else None
         if quantity is None or isinstance(quantity, Unreadable) or not all(map(self._is_plain, t.walk(quantity.term))):
             raise DataError(f"`{where}` must be a number, or arithmetic on the listed `parameters` and `constants`")
+        if not isinstance(quantity.term, t.Num) and not _holds("=", quantity.term, quantity.term):
+            raise DataError(f"`{where}` has no value")
         return quantity.term
 
     def _is_plain(self, term: t.Term) -> bool:
@@ -108,9 +114,8 @@ class _Builder:
     def distribution(self, value: Any, axis: t.Var, where: str) -> list[t.Term]:
         """Read one row. A lone name stands for probability 1."""
         row = self.entries({value: 1} if isinstance(value, str) else value, (axis,), where)
-        total = add(*row)
-        sums_to_one = total is ONE or judge(Claim("=", total, ONE)).verdict == "holds"
-        if not sums_to_one or any(isinstance(x, t.Num) and x.value < 0 for x in row):
+        negative = (x.value < 0 if isinstance(x, t.Num) else _holds("<", x, ZERO) for x in row)
+        if not _holds("=", add(*row), ONE) or any(negative):
             raise DataError(f"`{where}` is not a distribution: its entries must be at least 0 and sum to 1")
         return row
 

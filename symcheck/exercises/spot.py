@@ -14,7 +14,7 @@ from symcheck.exercises.solution import Solution
 from symcheck.exercises.submissions import Answer
 from symcheck.syntax.tree import Node, Symbol, descendants
 
-_NAMED_LINE = re.compile(r"^[\s*_%]*line[\s*_:]*\(?([0-9]{1,4})\b(.*)", re.I | re.M)
+_NAMED_LINE = re.compile(r"^[ \t*_%]*line[ \t*_:]*\(?([0-9]{1,4})\b(.*)", re.I | re.M)
 
 
 class Variant(NamedTuple):

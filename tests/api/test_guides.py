@@ -1,0 +1,31 @@
+"""Run the examples of the guides: a block with a title is a file, and sessions must print what they show."""
+
+import doctest
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from symcheck.cli import main
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def output_of(command):
+    program, *arguments = shlex.split(command)
+    return Path(*arguments).read_text() if program == "cat" else CliRunner().invoke(main, arguments).output
+
+
+@pytest.mark.parametrize("page", ["python.md", "instructors.md"])
+def test_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = (DOCS / page).read_text(encoding="utf-8")
+    for name, content in re.findall(r'^```\w+ title="(.*?)"\n(.*?)^```', text, re.M | re.S):
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(content, encoding="utf-8")
+    for command, expected in re.findall(r"^\$ (.*)\n((?:[^$`].*\n)*)", text, re.M):
+        assert output_of(command) == expected
+    result = doctest.testfile(str(DOCS / page), module_relative=False, encoding="utf-8")
+    assert result.attempted and not result.failed
