@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from symcheck.data_files import DataError, parse_table, read_text
 from symcheck.documents import Loader, files
 
 _KEYS = ("macros", "directives", "exclude", "baseline")
@@ -86,18 +87,12 @@ def _read(path: Path, stamp: tuple[int, int]) -> Settings | None:
 def _table(path: Path) -> dict[str, Any] | None:
     is_shared = path.name == "pyproject.toml"
     try:
-        text = files.read_text(path)
-    except files.UnreadableError as error:
-        raise SettingsError(path, f"the file {error}") from None
-    if is_shared and "symcheck" not in text:
-        return None
-    import tomllib  # Most runs have no settings, and need not pay for this import.
-
-    try:
-        table: Any = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        hint = "; write text that holds a backslash in 'single quotes'" if "\\" in text else ""
-        raise SettingsError(path, f"not valid TOML: {error}{hint}") from None
+        text = read_text(path)
+        if is_shared and "symcheck" not in text:
+            return None
+        table: Any = parse_table(text)
+    except DataError as error:
+        raise SettingsError(path, str(error)) from None
     if is_shared:
         tools = table.get("tool")
         table = tools.get("symcheck") if isinstance(tools, dict) else None

@@ -47,10 +47,10 @@ def check_targets(
     targets: Sequence[Target], options: Options, jobs: int | None = 1, listener: ProgressListener | None = None
 ) -> Results:
     weights = [_weight(target) for target in targets]
-    if jobs is None:
-        # The largest file takes as long either way, so only the rest can be saved.
-        jobs = _cores() if sum(weights) - max(weights, default=0) > _TOKENS_WORTH_A_POOL else 1
-    jobs = min(jobs, sum(map(bool, weights)), _MOST_JOBS)
+    # The largest file takes as long either way, so only the rest can be saved.
+    if jobs is None and sum(weights) - max(weights, default=0) <= _TOKENS_WORTH_A_POOL:
+        jobs = 1
+    jobs = process_count(jobs, sum(map(bool, weights)))
     if jobs > 1:
         return _check_in_pool(targets, weights, options, jobs, listener)
     results: Results = []
@@ -71,8 +71,10 @@ def _weight(target: Target) -> int:
     return sum(len(item.tokens) for item in target.document.items if isinstance(item, Math) and item.display)
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def process_count(jobs: int | None, inputs: int) -> int:
+    """Return how many processes to use. With `jobs=None`, that is one for each core."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(1, min(jobs or cores, inputs, _MOST_JOBS))
 
 
 def _check(target: Target, options: Options, tick: Callable[[], None]) -> list[FileReport]:

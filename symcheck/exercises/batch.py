@@ -10,7 +10,7 @@ from symcheck.exercises.grades import Grade, for_review
 from symcheck.exercises.handout import Key
 from symcheck.exercises.spot import Variant
 from symcheck.pool import map_in_pool
-from symcheck.runner import _MOST_JOBS, _cores
+from symcheck.runner import process_count
 
 Work = tuple[list[Path], Variant | None]
 
@@ -39,6 +39,6 @@ def grade_folder(exercise: Exercise, folder: Path, key: Key, jobs: int | None = 
     found = submissions.find(folder)
     work = [(paths, key.get(name)) for name, paths in found.items()]
     # Even one job gets a process of its own, which may run out of memory without harm.
-    grades = map_in_pool(partial(_grade, exercise), work, max(1, min(jobs or _cores(), len(work), _MOST_JOBS)))
+    grades = map_in_pool(partial(_grade, exercise), work, process_count(jobs, len(work)))
     lost = _flagged(exercise, "its process was killed, perhaps for lack of memory")
     return {name: grade or lost for name, grade in zip(found, grades, strict=True)}

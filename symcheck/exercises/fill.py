@@ -8,7 +8,7 @@ from symcheck.api.chains import chains, read_line
 from symcheck.data_files import DataError
 from symcheck.documents import Token
 from symcheck.exercises.grades import Marks, for_review, refutation, whole
-from symcheck.exercises.solution import Line, Solution, quotes, spelled
+from symcheck.exercises.solution import Line, Solution
 from symcheck.exercises.submissions import Answer, Ungradable
 from symcheck.notation import letters
 from symcheck.syntax.statements import Expression
@@ -43,6 +43,15 @@ def _renamed(node: Node, symbol: Symbol) -> Node:
     """Put a letter that means nothing in the place of a symbol."""
     inner = mapped(node, lambda child: _renamed(child, symbol))
     return replace(inner, name="Ξ") if isinstance(inner, Symbol) and _is(inner, symbol) else inner
+
+
+def _spelled(tokens: Sequence[Token]) -> list[str]:
+    """Return the tokens that a copy would keep."""
+    return [token.text for token in tokens if token.text not in ("(", ")", "[", "]", "{", "}", "·")]
+
+
+def _quotes(texts: list[str], part: list[str]) -> bool:
+    return bool(part) and any(texts[start : start + len(part)] == part for start in range(len(texts)))
 
 
 def _distance(first: list[str], second: list[str]) -> int:
@@ -110,14 +119,14 @@ class Fill:
 
     def _counterpart(self, other: Line) -> list[str]:
         """Return what another line has in the blank's place, or all of it if it is built differently."""
-        texts, before, after = spelled(other.expression.tokens), spelled(self.before), spelled(self.after)
+        texts, before, after = _spelled(other.expression.tokens), _spelled(self.before), _spelled(self.after)
         end = len(texts) - len(after)
         return texts[len(before) : end] if (texts[: len(before)], texts[end:]) == (before, after) else texts
 
     def _as_copy(self, given: Expression, filled: Expression, number: int, other: Line) -> Marks | None:
         alike, theirs = self.solution.setting.alike, self._counterpart(other)
-        texts, expected = spelled(given.tokens), spelled(self.expected.tokens)
-        quoted = quotes(texts, theirs) and not quotes(expected, theirs)
+        texts, expected = _spelled(given.tokens), _spelled(self.expected.tokens)
+        quoted = _quotes(texts, theirs) and not _quotes(expected, theirs)
         if not alike(filled.parsed, other.expression.tree):
             return for_review(f"the answer has the right value, but holds a copy of line {number}") if quoted else None
         if quoted or texts == theirs or not alike(self.line.expression.tree, other.expression.tree):

@@ -13,7 +13,7 @@ from symcheck.checking.blocks import compose
 from symcheck.data_files import DataError
 from symcheck.exercises.grades import Marks, Part, refutation
 from symcheck.exercises.routes import Move, mirrored, route
-from symcheck.exercises.solution import Solution, quotes, spelled
+from symcheck.exercises.solution import Solution
 from symcheck.exercises.submissions import Answer, Ungradable
 from symcheck.syntax.statements import Expression
 
@@ -63,13 +63,9 @@ class Prove:
     def _is_an_end(self, line: Expression) -> bool:
         return self._alike(line, self.start) or self._alike(line, self.goal)
 
-    def _is_padding(self, line: Expression) -> bool:
-        padded = (quotes(spelled(line.tokens), spelled(end.tokens)) for end in (self.start, self.goal))
-        return any(padded) or self._is_an_end(line)
-
     def _is_own(self, line: Expression) -> bool:
         """Whether a line may belong to a proof that the instructor did not think of."""
-        return not self._is_padding(line) and not any(self._alike(line, x.expression) for x in self.solution.lines)
+        return not any(self._alike(line, x.expression) for x in self.solution.lines)
 
     def _walk(self, origin: Expression, moves: list[Move], relation: str) -> _Walk:
         lefts = [origin, *(move.to for move in moves)]
@@ -127,9 +123,9 @@ class Prove:
         if all(part.passed for part in parts):
             return Marks(parts, tuple(feedback), needs_review=stop is not None)
         loose = [link.expression for chain in unused for link in chain.links]
-        original = any(self._is_own(move.to) for move in sound) or not all(map(self._is_padding, loose))
+        original = any(self._is_own(move.to) for move in sound) or not all(map(self._is_an_end, loose))
         if original and not stop:
-            feedback.append("The work may follow another route than the expected one.")
+            feedback.insert(0, "The work may follow another route than the expected one.")
         return Marks(parts, tuple(feedback), needs_review=unsure or (original and not stop))
 
     def _summary(self, arrived: bool, passed: int, strict_enough: bool) -> str:

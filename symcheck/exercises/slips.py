@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 _END = r"(?![a-zA-Z])"
-_SCRIPT = r"(?:\{[^{}]*\}|\\[a-zA-Z]+|\w)"
+_SCRIPT = r"(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\[a-zA-Z]+|\w)"
 _GAMMA = rf"\\gamma{_END}"
 _TILDE_PI = rf"\\(?:wide)?(?:tilde|hat) ?(?:\{{\\pi\}}|\\pi{_END})|\\pi'"
 _PLAIN_PI = rf"(?<!tilde)(?<!tilde[{{ ])(?<!hat)(?<!hat[{{ ])\\pi{_END}(?!')"
+_SCRIPTS = rf"(?:[\^_]{_SCRIPT})*"
 _ARGUMENTS = r"\([^()]*\)"
 
 # What to find, what to put there, and how the key words it.
@@ -21,6 +22,10 @@ SLIPS = (
     (r"([\^_])(?:([tknT])|\{([tknT])\})", r"\1{\2\3+1}", "an index is one too large"),
     (r"\^(?:([tknT])|\{([tknT])\})", r"^{\1\2-1}", "an exponent is one too small"),
     (r"([\^_])\{([^{}]+?) ?[+-] ?1\}", r"\1{\2}", "an index is off by one"),
+    (r"([\^_])\{([a-z]) ?[+-] ?[a-z]\}", r"\1{\2}", "an index lost its offset"),
+    (r"([\^_])\{[a-z] ?\+ ?([a-z])\}", r"\1{\2}", "an index lost its offset"),
+    (r"(?<=[\^_]\{)([a-z] ?[+-] ?[a-z])(?=\})", r"\1+1", "an index is one too large"),
+    (r"\(([tknT]) ?[+-] ?1\)", r" \1 ", "a count is off by one"),
     (r"(\\(?:sum|prod)_\{\w ?= ?)0\}", r"\g<1>1}", "the first term is missing"),
     (r"(\\(?:sum|prod)_\{\w ?= ?)1\}", r"\g<1>0}", "a range starts too early"),
     (r"(?<=[(,] )([sS])_(?:0|\{0\})|(?<=\()([sS])_(?:0|\{0\})", r"\1\2_1", "the second state stands for the first"),
@@ -33,9 +38,16 @@ SLIPS = (
     (r"(?<=[VQ]\^)(?:\*|\{\*\})", r"\\pi ", "the policy's value stands for the optimal one"),
     (r"\bA(?=\^)", "Q", "the action value stands for the advantage"),
     (r"\bQ(?=\^)", "A", "the advantage stands for the action value"),
-    (rf"\bQ\^{_SCRIPT}(?=\([^()]*,)", "r", "the reward stands for the action value"),
+    (rf"\b[QA](\^{_SCRIPT})\(([^(),]*),[^()]*\)", r"V\1(\2)", "the state value stands for one of an action"),
+    (rf"\bq(_{_SCRIPT})\(([^(),]*),[^()]*\)", r"v\1(\2)", "the state value stands for the action value"),
+    (rf"(?<=[vq]_)(?:\\pi{_END}|\{{\\pi\}})", "*", "the optimal value stands for the policy's"),
+    (r"(?<=[vq]_)(?:\*|\{\*\})", r"\\pi ", "the policy's value stands for the optimal one"),
+    (r"\bG(?=_)", "R", "one reward stands for the return"),
+    (rf"\bd{_SCRIPTS}(?=\(s'?\))", r"\\mu", "the start distribution stands for the visitation"),
+    (rf"\bd{_SCRIPTS}{_ARGUMENTS}\s*", "", "the visitation's weight was dropped"),
+    (rf"\b(?:[QA]\^|q_){_SCRIPT}(?=\([^()]*,)", "r", "the reward stands for a value"),
     (rf"\br(?={_ARGUMENTS})", r"Q^\\pi", "the action value stands for the reward"),
-    (rf"(?<![\^_])(?:{_TILDE_PI}|{_PLAIN_PI}){_ARGUMENTS}\s*", "", "the policy's weight was dropped"),
+    (rf"(?<![\^_])(?:{_TILDE_PI}|{_PLAIN_PI}){_SCRIPTS}{_ARGUMENTS}\s*", "", "the policy's weight was dropped"),
     (rf"\b[Pp]{_ARGUMENTS}\s*", "", "a probability was dropped"),
     (rf"\\frac\{{1\}}\{{1 ?- ?{_GAMMA}\}}\s*", "", "the factor 1/(1 - γ) was dropped"),
     (rf"\\frac\{{1\}}\{{(1 ?- ?{_GAMMA})\}}", r"(\1)", "the factor 1/(1 - γ) was inverted"),

@@ -9,7 +9,6 @@ from symcheck.api.chains import SIGNS, displayed, read_line
 from symcheck.api.setting import Setting
 from symcheck.api.spelling import markdown_rows
 from symcheck.data_files import DataError
-from symcheck.documents import Token
 from symcheck.syntax.spellings import RELATIONS
 from symcheck.syntax.statements import Expression
 
@@ -63,12 +62,3 @@ class Solution:
             + f" && ({number})" * numbered
             for number, line in enumerate(self.lines, 1)
         )
-
-
-def spelled(tokens: Sequence[Token]) -> list[str]:
-    """Return the tokens that a copy would keep."""
-    return [token.text for token in tokens if token.text not in ("(", ")", "[", "]", "{", "}", "·")]
-
-
-def quotes(whole: list[str], part: list[str]) -> bool:
-    return bool(part) and any(whole[start : start + len(part)] == part for start in range(len(whole)))
