@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from symcheck.baseline import DEFAULT_NAME, Baseline, BaselineError
-from symcheck.engine import check_document
 from symcheck.discovery import Plan, Target, bug, discover, load
 from symcheck.documents import Math
+from symcheck.engine import check_document
 from symcheck.options import Options
 from symcheck.outcome import path_problem
 from symcheck.report import Report
