@@ -40,7 +40,7 @@ class Proposal(NamedTuple):
         """Whether it builds π' or π_{k+1} as a greedy policy, a mixture or a softmax. A plain `=` then defines it."""
         symbol = self.symbol
         marked = symbol.primes or symbol.accent or symbol.sup or (symbol.sub and not letters.is_theta(symbol.sub))
-        return bool(marked and self.definition.arguments) and self.chooses_a_policy
+        return bool(marked and self.definition.arguments) and "*" not in self.name.labels and self.chooses_a_policy
 
     @property
     def is_update(self) -> bool:
@@ -49,7 +49,7 @@ class Proposal(NamedTuple):
 
     @property
     def chooses_a_policy(self) -> bool:
-        if self.symbol.name != "π" or "*" in self.name.labels:
+        if self.symbol.name != "π" or ("*" in self.name.labels and not self.mentions("\\exp", "\\softmax", "e")):
             return False
         by_cases = isinstance(self.definition.body, Piecewise)
         return by_cases or self.mentions("\\argmax", "\\argmin", "\\exp", "\\softmax", *"eαε")
@@ -74,7 +74,7 @@ class Proposal(NamedTuple):
             second_theta = any(is_named(part, "θ") and plain(part) != "θ" for part in parts)
             return entropy or second_theta or self.mentions("\\min", "\\clip", *"bαβ")
         over_time = any(isinstance(part, Symbol) and part.name == "\\sum" and part.sup for part in parts)
-        return self.symbol.name in "VQvq" and over_time and entropy
+        return self.symbol.name in "VQvq" and entropy and (over_time or not self.name.policies)
 
 
 def _is_missing_base_case(proposal: Proposal, earlier: list[Definition]) -> bool:
@@ -108,6 +108,16 @@ def _standing(context: Context, choices: Choices, proposal: Proposal) -> Standin
         declarations = [x for name, x in context.declarations.items() if name.startswith(stem(symbol))]
         return "new" if any(declaration.definable for declaration in declarations) else "built-in"
     if symbol.name == "π" or symbol.name in context.policies:
+        return "built-in"
+    standard_scripts = not (symbol.accent or symbol.primes or proposal.name.labels or proposal.name.integers)
+    on_states = all(map(letters.sort_of, proposal.definition.arguments)) and proposal.definition.arguments
+    of_policy = any(not letters.is_theta(node) for node in proposal.definition.policies) and symbol.name in "VvQqAd"
+    if (
+        standard_scripts
+        and on_states
+        and not earlier
+        and (of_policy or (symbol.name in "VQr" and not proposal.name.policies and "x" not in proposal.left.names))
+    ):
         return "built-in"
     if isinstance(quantity, Unreadable):
         unspoken = proposal.name not in context.definitions and not proposal.definition.operand

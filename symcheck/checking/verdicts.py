@@ -166,7 +166,9 @@ class Verdicts:
             step.verdict, step.message = "fails", BROKEN[case.relation]
             step.counterexample = counterexample(judgement.witness)
         elif judgement.verdict != "holds":
-            raise Unreadable(judgement.reason)
+            # An undeclared symbol depends on every index, which may be all that stands in the way.
+            advice = next((guess.directive for guess in meaning.guesses if meaning.facts.get("unknowns")), None)
+            raise Unreadable(judgement.reason, directive=advice)
         elif explicit and proposal and proposal.standing != "variable":
             self._defined(case, f"{plain(proposal.left)}, with its standard meaning")
         else:

@@ -69,10 +69,18 @@ class Analysis:
         self.integers = sorted(integers, key=lambda var: var.name)
         self.terms = t.walk(claim.left, claim.right, *(body for _, body in self.replacements.values()))
         self.piecewise = any(map(_is_piecewise, self.terms))
+        self.compares_choices = claim.relation == "=" and any(
+            (isinstance(x, t.Over) and x.operator.startswith("arg") and claim.left.result != "real")
+            or (isinstance(x, t.Test) and _is_piecewise(x))
+            for x in self.terms
+        )
         self.has_parameters = any(isinstance(term, t.Param | t.Var | t.Slot) for term in self.terms)
+        self.sampled = build.number(t.SAMPLE_STRIDE) in self.terms and any(isinstance(x, t.Slot) for x in self.terms)
         self.general = any(isinstance(term, t.Process) and term.memory != "markov" for term in self.terms)
         self.index_literals = _literals([x for term in self.terms + self.integer_conditions for x in _indices(term)])
-        numbers = [term.value for term in self.terms if isinstance(term, t.Num)]
+        strides = {t.SAMPLE_STRIDE} if self.sampled else set()
+        self.index_literals -= strides
+        numbers = [term.value for term in self.terms if isinstance(term, t.Num) and term.value not in strides]
         self.largest_literal = max((max(abs(x.numerator), x.denominator) for x in numbers), default=1)
 
     @once

@@ -57,10 +57,15 @@ def _starts_by(monomial: Monomial, track: str, start: Time) -> bool:
     return True
 
 
+def _pinned_slots(given: Monomial, track: str) -> list[Axis]:
+    """Return the track's slots that are given a value which does not depend on the track."""
+    pins = [table.pin for table in given.tables if table.pin]
+    return [slot for slot, value in pins if slot.name == track and all(other.name != track for other in value.slots)]
+
+
 def _restart(body: Value, given: Monomial, chain: Chain) -> tuple[Time, list[Table]] | None:
     """Find a given state that screens the body off from the past. Return its time and the conditions from there on."""
-    pins = [table.pin[0] for table in given.tables if table.pin]
-    starts = [time_of_slot(slot) for slot in pins if slot.name == chain.track and slot.sort == "state"]
+    starts = [time_of_slot(slot) for slot in _pinned_slots(given, chain.track) if slot.sort == "state"]
     for start in sorted(starts, key=times.constant, reverse=True):
         later = [table for table in given.tables if _starts_by(Monomial((table,)), chain.track, start)]
         past = [
@@ -106,7 +111,6 @@ def expectation(body: Value, given: Value | None, chain: Chain, markov: bool, mo
                 raise Unsupported("an infinite sum needs a Markov process that is the same at every time")
             body, given = ([_shifted(monomial, chain.track, start) for monomial in value] for value in (body, given))
             start = 0
-        pins = [table.pin[0] for table in given[0].tables if table.pin]
-        first = frozenset((slot.sort, start) for slot in pins if slot.name == chain.track and slot.time == start)
+        first = frozenset((slot.sort, start) for slot in _pinned_slots(given[0], chain.track) if slot.time == start)
         chain = chain._replace(origin=start, weighted=first - {("outcome", start)})
     return multiply(_joint(multiply(body, given), chain, model), raised(_joint(given, chain, model), -1))

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 
+from flint import arb
+
 from symcheck.kernel import build, monomials, numbers, times
 from symcheck.kernel import terms as t
 from symcheck.kernel.analysis import Analysis, Replacements
@@ -130,7 +132,12 @@ def _first_difference(evaluator: Evaluator, analysis: Analysis, sides: Sides, va
             if not isinstance(refusal, OutOfRange) and any(not isinstance(value, int) for value in integers.values()):
                 raise
             continue
-        if any(isinstance(x, numbers.Irrational) for part in left + right for table in part.tables for x in table.data):
+        if any(
+            isinstance(x, numbers.Irrational | arb)
+            for part in left + right
+            for table in part.tables
+            for x in table.data
+        ):
             raise NotRational("it takes a logarithm")
         counted = True
         if not _is_zero(left + monomials.multiply(monomials.constant(-numbers.ONE), right)):

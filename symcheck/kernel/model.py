@@ -11,7 +11,7 @@ from symcheck.kernel.errors import NotRational, OutOfRange
 from symcheck.kernel.numbers import Number
 from symcheck.kernel.rational import Field
 from symcheck.kernel.tables import Axis, Table, identity, scalar, size_of
-from symcheck.kernel.terms import OUTER_TRACK, Domain, Role
+from symcheck.kernel.terms import OUTER_TRACK, SAMPLE_STRIDE, Domain, Role
 from symcheck.kernel.times import Time
 
 
@@ -145,7 +145,7 @@ class ExactModel(Model):
         if time < 0:
             raise OutOfRange("it refers to a time before the start")
         if (sort, time) not in self.path:
-            self.path[sort, time] = self._walk(sort, min(time, self.settles))
+            self.path[sort, time] = self._walk(sort, min(time, self.settles) if time < SAMPLE_STRIDE else time)
         return self.path[sort, time]
 
     def slot(self, axis: Axis) -> Table:

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import arb, fmpq, fmpq_mpoly_ctx
 from flint.utils.flint_exceptions import DomainError
 
 from symcheck.kernel.budget import MAX_POLYNOMIAL_TERMS, spend
-from symcheck.kernel.errors import Inadmissible, OverLimit
+from symcheck.kernel.errors import Inadmissible, NotRational, OverLimit
 
 Polynomial = Any
 Denominator = dict[int, int]  # the power of each of the field's factors
@@ -62,6 +62,12 @@ def _exact_quotient(top: Polynomial, bottom: Polynomial) -> Polynomial | None:
         return None
 
 
+def _mixed_with(other: Any) -> Any:
+    if isinstance(other, arb):
+        raise NotRational("it has an irrational constant")
+    return NotImplemented
+
+
 class RationalFunction:
     __slots__ = ("bottom", "field", "top")
 
@@ -94,7 +100,7 @@ class RationalFunction:
         if isinstance(other, fmpq | int):
             other = RationalFunction(self.field, self.field.context.constant(other), {})
         elif not isinstance(other, RationalFunction):
-            return NotImplemented
+            return _mixed_with(other)
         if not other.top or not self.top:
             return self if self.top else other
         spend(3 + (len(self.top) + len(other.top)) / TERM_PRODUCTS_PER_UNIT)
@@ -107,7 +113,7 @@ class RationalFunction:
         if isinstance(other, fmpq | int):
             return RationalFunction(self.field, self.top * other, self.bottom) if other else fmpq(0)
         if not isinstance(other, RationalFunction):
-            return NotImplemented
+            return _mixed_with(other)
         left, right, bottom, more = self.top, other.top, self.bottom, other.bottom
         if more and len(left) <= CANCELLABLE_TERMS:
             left, more = self._cancelled(more)

@@ -12,7 +12,7 @@ from symcheck.kernel.numbers import ONE, ZERO, Number
 
 GRAIN = 1009
 TINY = [fmpq(1, 10), fmpq(1, 100), fmpq(1, 10**4), fmpq(1, 10**9)]
-ROW_STYLES = ("generic", "generic", "peaked", "peaked", "mixed", "uniform", "sticky", "copy")
+ROW_STYLES = ("generic", "generic", "peaked", "peaked", "mixed", "uniform", "sticky", "copy", "copy but one")
 REAL_STYLES = ("generic", "positive", "signs", "signs", "bits", "bits", "constant", "large", "small", "copy", "written")
 Interval = tuple[Number | None, Number | None]
 
@@ -69,6 +69,8 @@ class Sampler:
         size, random = self.shape.size(key.family.sorts[-1]), self.random
         if style == "mixed":
             style = random.choice(("generic", "peaked", "uniform"))
+        if style == "copy but one":
+            style = "peaked" if random.random() < 0.35 else "copy"
         if style == "copy" and (twin := self._twin(key)):
             return mix(twin, self._generic_row(size), random.choice([ZERO, *TINY]))
         if style == "uniform":

@@ -1,6 +1,7 @@
 """The hunt for a counterexample: generic models, then extreme ones, then local search on the gap."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from random import Random
 
@@ -23,7 +24,7 @@ WILD_SHAPES = tuple(
     Shape(*size) for size in ((2, 2), (1, 2), (2, 2), (2, 1), (3, 2), (2, 3), (1, 1), (2, 2), (1, 3), (4, 2))
 )
 ATTEMPTS = ("generic", "positive", "generic", "positive", *["wild"] * 8)
-CLIMBS, CLIMB_STEPS = 4, 70
+CLIMBS = ((10, 12), (4, 35), (2, 70))  # how many starts, and how many steps from each
 SEARCH_WORK = 400_000
 GRID = 2**40
 
@@ -39,7 +40,7 @@ class Search:
     def __init__(self, analysis: Analysis, seed: int) -> None:
         self.analysis, self.random = analysis, Random(seed)
         self.valuations, self.all_valuations = analysis.valuations(self.random)
-        self.admitted = 0
+        self.admitted = 0  # models that counted, but for those with a single state or action
         self.reached: set[Var] = set()  # the integers that have counted with a value past 1
         self.undecided = False
         self.signs: set[int] = set()  # of left - right
@@ -52,7 +53,7 @@ class Search:
 
     def _trial(self, shape: Shape, mood: str, settles: int) -> Trial:
         shape = self._shape(shape)
-        zeros = mood == "wild" and not self.analysis.general and self.random.random() < 0.3
+        zeros = mood == "wild" and not (self.analysis.general or self.analysis.sampled) and self.random.random() < 0.3
         sampler = Sampler(self.random, shape, mood, zeros, self.analysis.hints)
         return Trial(self.analysis, Point(shape, {}, settles=settles), sampler)
 
@@ -67,7 +68,7 @@ class Search:
             return None
         if outcome.witness:
             raise Refuted(outcome.witness)
-        self.admitted += 1
+        self.admitted += min(trial.start.shape[:2]) > 1 or self.analysis.claim.shape is not None
         self.reached |= {var for var, value in integers.items() if value > 1}
         self.undecided |= outcome.undecided
         self.signs |= trial.signs
@@ -126,7 +127,7 @@ class Search:
     def hunt(self, attempts: int, budget: Budget) -> None:
         starts = self.extremes(attempts, budget, SEARCH_WORK)
         if self.analysis.claim.relation not in ("=", "propto"):
-            self.climb(starts, budget, 2 * SEARCH_WORK)
+            self.climb(starts, budget, 3 * SEARCH_WORK)
 
     def extremes(self, attempts: int, budget: Budget, allowance: float) -> list[tuple[float, Point]]:
         """Try extreme models. Return those that counted, with how near each came to refuting the claim."""
@@ -135,24 +136,37 @@ class Search:
         for attempt in range(8 * attempts):
             if not self.valuations or len(found) >= attempts or (budget.spent > stop and attempt >= 6):
                 break
-            mood = ("low", "high")[attempt] if attempt < 2 else "wild"
-            trial = self._trial(WILD_SHAPES[attempt % len(WILD_SHAPES)], mood, self.random.randint(1, 4))
+            mood, shape = ("low", "high", "wild")[min(attempt, 2)], WILD_SHAPES[attempt % len(WILD_SHAPES)]
+            if self.analysis.compares_choices and attempt % 3:
+                # Two greedy choices differ only where actions are nearly as good, which extreme models seldom are.
+                mood, shape = "positive", Shape(3, 4)
+            trial = self._trial(shape, mood, self.random.randint(1, 4))
             integers = self.valuations[int(len(self.valuations) * self.random.random() ** 2)]
             if outcome := self._run(trial, integers):
                 found.append((outcome.nearness, trial.point(integers)))
         return found
 
     def climb(self, starts: list[tuple[float, Point]], budget: Budget, allowance: float) -> None:
-        for nearness, point in _promising(starts):
-            stop = budget.spent + allowance / CLIMBS
-            for _ in range(CLIMB_STEPS):
-                if budget.spent > stop or not point.values:
-                    break
-                moved = self._moved(point)
-                trial = Trial(self.analysis, moved, Sampler(self.random, point.shape, "generic"))
-                outcome = self._run(trial, moved.integers)
-                if outcome and outcome.nearness >= nearness:
-                    nearness, point = outcome.nearness, trial.point(moved.integers)
+        """Improve many starts a little, then fewer and fewer of them further."""
+        for count, steps in CLIMBS:
+            starts = [
+                self._climbed(*start, steps, budget, allowance / len(CLIMBS) / count)
+                for start in _promising(starts, count)
+            ]
+
+    def _climbed(
+        self, nearness: float, point: Point, steps: int, budget: Budget, allowance: float
+    ) -> tuple[float, Point]:
+        stop = budget.spent + allowance
+        for _ in range(steps):
+            if budget.spent > stop or not point.values:
+                break
+            moved = self._moved(point)
+            trial = Trial(self.analysis, moved, Sampler(self.random, point.shape, "generic"))
+            outcome = self._run(trial, moved.integers)
+            if outcome and outcome.nearness >= nearness:
+                nearness, point = outcome.nearness, trial.point(moved.integers)
+        return nearness, point
 
     def _moved(self, point: Point) -> Point:
         random, values = self.random, dict(point.values)
@@ -161,12 +175,21 @@ class Search:
         families = list({key.family: None for key in values})
         for family in random.sample(families, min(len(families), random.choice((1, 1, 2)))):
             keys = [key for key in values if key.family == family]
-            if family.name in self.analysis.bounds or family.domain == "choice":
+            if family.name in self.analysis.bounds or family.domain == "choice" or random.random() < 0.25:
                 sampler = Sampler(random, point.shape, "wild")
                 key = random.choice(keys)
                 values[key] = sampler.draw(key, Trial(self.analysis, point, sampler).interval(key))
             elif family.domain == "real" and random.random() < 0.3:
-                factor, offset = random.choice(((2, 0), (fmpq(1, 2), 0), (-1, 0), (1, -values[random.choice(keys)])))
+                factor, offset = random.choice(
+                    (
+                        (2, 0),
+                        (fmpq(1, 2), 0),
+                        (fmpq(5, 4), 0),
+                        (fmpq(4, 5), 0),
+                        (-1, 0),
+                        (1, -values[random.choice(keys)]),
+                    )
+                )
                 values |= {key: values[key] * factor + offset for key in keys}
             else:
                 key = random.choice(keys)
@@ -197,9 +220,11 @@ def _rounded(x: Number) -> Number:
     return fmpq((x * GRID).ceil(), GRID)
 
 
-def _promising(starts: list[tuple[float, Point]]) -> Iterator[tuple[float, Point]]:
-    """Yield the best start of each shape. A tiny gap often means only that γ is tiny, so the shapes must vary."""
-    best: dict[Shape, tuple[float, Point]] = {}
+def _promising(starts: list[tuple[float, Point]], count: int) -> list[tuple[float, Point]]:
+    """Take the best start of each shape before the second best of any: some bounds fail only with a third state."""
+    places: Counter[Shape] = Counter()
+    ranked = []
     for start in sorted(starts, key=lambda start: -start[0]):
-        best.setdefault(start[1].shape, start)
-    yield from list(best.values())[:CLIMBS]
+        places[start[1].shape] += 1
+        ranked.append((places[start[1].shape], start))
+    return [start for _, start in sorted(ranked, key=lambda item: (item[1][0] == -1, item[0]))[:count]]

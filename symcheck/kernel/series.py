@@ -178,7 +178,10 @@ def _sum_layout(monomial: Monomial, layout: Layout, model: Model) -> Value:
         coefficient *= integer_power(base, times.constant(times.substitute(exponent, dict(layout.places))))
 
     def covered(run: Run) -> range:
-        return range(*(times.constant(times.substitute(end, stretched)) for end in (run.low, run.end)))
+        low, end = (times.constant(times.substitute(time, stretched)) for time in (run.low, run.end))
+        if end < low:
+            raise OutOfRange("a range has negative length")
+        return range(low, end)
 
     tables = [scalar(coefficient), *(_placed(table, stretched, model) for table in monomial.tables)]
     tables += [_placed(run.table, {}, model, time) for run in pending.runs for time in covered(run) if time not in gaps]

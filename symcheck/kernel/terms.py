@@ -15,6 +15,8 @@ Domain = Literal["real", "unit", "distribution", "choice"]
 FINITE_SORTS = ("state", "action", "outcome", "event")
 # The trajectory that a step speaks of outside every expectation.
 OUTER_TRACK = ""
+# Far enough along it, its stretches are as good as separate trajectories.
+SAMPLE_STRIDE = 1009
 
 _interned: "WeakValueDictionary[tuple[Any, ...], Any]" = WeakValueDictionary()
 

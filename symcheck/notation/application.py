@@ -3,13 +3,13 @@
 from functools import partial
 
 from symcheck.kernel.terms import FINITE_SORTS, Fn, Var
-from symcheck.notation import definitions, letters, mdp, quantities, trajectories, unknowns
+from symcheck.notation import definitions, letters, mdp, quantities, samples, trajectories, unknowns
 from symcheck.notation.heads import prelude
 from symcheck.notation.quantities import Quantity
 from symcheck.notation.scope import Scope
 from symcheck.notation.symbols import entries_for
 from symcheck.notation.uses import Use, is_argument_list, is_policy, split_power, use_of
-from symcheck.notation.variables import element, is_element, is_infinite
+from symcheck.notation.variables import element, integer, is_element, is_infinite
 from symcheck.syntax.printing import plain, stem
 from symcheck.syntax.tree import Group, Joined, Node, Symbol, Unreadable, is_named
 
@@ -138,8 +138,24 @@ def _defined(symbol: Symbol, following: Node | None, scope: Scope) -> tuple[Quan
     return None
 
 
+def _in_sample(
+    symbol: Symbol, following: Node | None, labels: frozenset[Node], scope: Scope
+) -> tuple[Symbol, Node | None, Scope]:
+    seen: set[Node] = set()
+    plain_symbol = samples.without_labels(symbol, labels, seen)
+    call = samples.without_labels(following, labels, seen) if isinstance(following, Group) else None
+    applied = call is not None and is_argument_list(call, scope)
+    if len(seen) != 1 or not isinstance(plain_symbol, Symbol) or (plain_symbol == symbol and not applied):
+        return symbol, following, scope
+    scope.guess("it is about sampled trajectories, and may be meant only on average", symbol, "skip")
+    scope.step.note("samples")
+    return plain_symbol, call if applied else following, scope.but(sample=integer(seen.pop(), scope))
+
+
 def read_symbol(symbol: Symbol, following: Node | None, scope: Scope) -> tuple[Quantity, bool]:
     """Read a symbol, and say whether that used up the factor that follows it."""
+    if scope.sample is None and scope.use is None and (labels := samples.labels_in(scope.step.sides)):
+        symbol, following, scope = _in_sample(symbol, following, labels, scope)
     bare, exponent = split_power(symbol, scope)
     bound = scope.names.get(plain(bare))
     if isinstance(bound, Quantity) and not (

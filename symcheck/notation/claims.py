@@ -193,6 +193,8 @@ def meaning(
         if relation == "propto":
             scope.step.note("proportional")
         ours, theirs = _relate(relation, left, right, scope)
+        if scope.step.facts("samples") and any(isinstance(x, t.Range) and x.high is None for x in t.walk(ours, theirs)):
+            raise Unreadable("infinite sums along sampled trajectories are out of scope")
         hypotheses = list(assumptions(context.assumptions, scope))
         for node in conditions:
             try:

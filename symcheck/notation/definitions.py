@@ -10,12 +10,13 @@ from symcheck.notation import letters
 from symcheck.notation.context import Definition, Name
 from symcheck.notation.mdp import OUT_OF_RANGE
 from symcheck.notation.quantities import Quantity, entry, transposed
+from symcheck.notation.quantities import number as as_number
 from symcheck.notation.scope import Policy, Scope, Theta, TimedBinder
 from symcheck.notation.uses import Use
 from symcheck.notation.variables import element, gap, integer, is_element, theta
 from symcheck.syntax.linear import as_node, linear, plus
 from symcheck.syntax.printing import plain
-from symcheck.syntax.tree import Node, Symbol, Unreadable, is_named
+from symcheck.syntax.tree import Group, Joined, Node, Symbol, Unreadable, is_named
 
 MAX_NESTING = 25
 # A recurrence that looks ahead and has no base case is arbitrary from this index on.
@@ -44,6 +45,10 @@ def _index_parameters(
         else:
             names[plain(parameter)] = Quantity(value)
     return names, guards
+
+
+def _is_exactly(case: Definition, indices: list[Term], scope: Scope) -> bool:
+    return all(guard.left is guard.right for guard in _index_parameters(case, indices, scope)[1])
 
 
 def _sort_of_parameter(node: Node) -> t.Sort | None:
@@ -124,6 +129,16 @@ def _from_earliest(index: Term, use: Use, scope: Scope) -> Term:
     return number(known[0] - min(0, *known)) if known == offsets else index
 
 
+def _arbitrary(use: Use, args: tuple[Term, ...], scope: Scope) -> Term:
+    """Return the term that a recurrence with no base case starts from."""
+    name = use.name.stem
+    if use.symbol.name != "π":
+        return t.Param(name, "other", "real", args)
+    if scope.step.facts(("deterministic", name)):
+        return equal(args[-1], t.Param(name, "policy", "choice", args[:-1]))
+    return t.Param(name, "policy", "distribution", args)
+
+
 def _recursion(
     cases: list[Definition], use: Use, indices: list[Term], values: list[Quantity | None], scope: Scope
 ) -> Quantity:
@@ -154,9 +169,7 @@ def _recursion(
         raise Unreadable(f"the recursion of `{plain(use.symbol)}` does not move one index one way", use.symbol.span)
     (place, ahead), reach = moving.pop(), max(abs(stride or 0) for row in strides for stride in row)
     counter, body = counters[place], result.term
-    arbitrary = t.Param(
-        plain(replace(use.symbol, sub=None, sup=None)), "other", "real", (*counters, *formals, *result.axes)
-    )
+    arbitrary = _arbitrary(use, (*counters, *formals, *result.axes), scope)
     if any(case.is_base_case for case in cases):
         body = body if ahead else t.Cases(t.Test("<", counter, number(-1)), OUT_OF_RANGE, body)
     elif not ahead:
@@ -179,13 +192,11 @@ def _expand(
     cases: list[Definition], use: Use, values: list[Quantity | None], scope: Scope, rest: Callable[[], Quantity]
 ) -> Quantity:
     indices = [integer(node, scope) for node in use.integers]
-    if all(isinstance(index, t.Num) for index in indices) and indices:
-        # f_1 and f_2 may be defined one by one, and one in terms of the other.
-        for case in reversed([case for case in cases if case.is_base_case]):
-            guards = _index_parameters(case, indices, scope)[1]
-            if all(guard.left is guard.right for guard in guards):
-                exact = replace(use, integers=[], labels=[*use.labels, *map(plain, use.integers)])
-                return _expand([replace(case, integers=())], exact, values, scope, rest)
+    # f_1 and f_2 may be defined one by one, and one in terms of the other.
+    for case in reversed([case for case in cases if case.is_base_case and _is_exactly(case, indices, scope)]):
+        if not any(case.index_parameters):
+            exact = replace(use, integers=[], labels=[*use.labels, *map(plain, use.integers)])
+            return _expand([replace(case, integers=())], exact, values, scope, rest)
     if use.name in scope.expanding:
         if (recursion := scope.expanding[use.name]) is None:
             raise _Recursive(use.name)
@@ -330,58 +341,27 @@ def operate(use: Use, operand: Quantity, scope: Scope) -> Quantity | None:
     return None
 
 
-def _is_given_policy(cases: list[Definition], use: Use, scope: Scope) -> bool:
-    """Whether a term of a sequence of policies is arbitrary: none of the cases is it, or it is the step's earliest."""
-    indices = [integer(node, scope) for node in use.integers]
-    if any(
-        all(x.left is x.right for x in _index_parameters(case, indices, scope)[1])
-        for case in cases
-        if case.is_base_case
-    ):
-        return False
-    general = [case for case in cases if not case.is_base_case]
-    earlier = [
-        x
-        for case in general
-        if case.body
-        for x in letters.symbols_in(case.body)
-        if x.name == use.symbol.name and (x.sub or x.sup)
-    ]
-    if not general or not earlier:
-        return not general
-    if not any(name.stem == use.name.stem for name in scope.expanding):
-        scope.step.note(("terms of", use.name), indices[0])
-    named = scope.step.facts(("terms of", use.name))
-    leads = [gap(indices[0], other) for other in named]
-    if None in leads:
-        scope.guess(f"the terms of the sequence `{plain(use.symbol)}` are no fixed number of steps apart", use.symbol)
-    if len(named) == 1 and leads == [0]:
-        return not (linear(use.integers[0]) or {}).get(None, 0) > 0
-    return not any(lead and lead > 0 for lead in leads)
+def _as_law(case: Definition) -> Definition:
+    """Write a policy's definition as that of π(s, a), whether it gave an action or a probability."""
+    arguments = sorted(case.arguments, key=lambda node: letters.sort_of(node) == "action")
+    if len(arguments) == 1 and case.body:
+        arguments.append(Symbol("a", accent="chosen"))
+        case = replace(case, body=Group("[", Joined("relation", ("=",), (arguments[1], case.body))))
+    return replace(case, arguments=tuple(arguments))
 
 
 def policy(use: Use, scope: Scope) -> Policy | None:
     """Read a policy that the document defined, as an action π(s) or as a law π(a|s)."""
     cases = [case for case in scope.step.context.definitions.get(use.name, ()) if case.arguments]
-    if not cases:
+    indices = [integer(node, scope) for node in use.integers] if cases else []
+    if not any(not case.is_base_case or _is_exactly(case, indices, scope) for case in cases):
         return None
-    cases = [case for case in cases if len(case.arguments) == len(cases[-1].arguments)]
-    if use.integers:
-        if _is_given_policy(cases, use, scope):
-            return None
-        # Each term of the sequence is written out by itself, down to the one that is given.
-        use = replace(use, labels=[*use.labels, f"#{len(scope.expanding)}"])
-    formals = {axis: scope.fresh(f"·p{axis.sort}", axis.sort) for axis in (STATE, ACTION)}
-    values: list[Quantity | None] = [
-        Quantity(formals[ACTION if letters.sort_of(x) == "action" else STATE]) for x in cases[-1].arguments
-    ]
     _report(cases[-1], use, scope)
-    result = _expand(cases, use, values, scope.binding({}), lambda: Quantity(OUT_OF_RANGE))
-    term = at(result.term, {formal: axis for axis, formal in formals.items()})
-    if len(values) == 2 and term.result != "action":
-        return Policy(plain(use.symbol), term)
-    if len(values) == 2 or term.result != "action":
-        raise Unreadable(
-            f"the definition of `{plain(use.symbol)}` on line {cases[-1].line} gives no action", use.symbol.span
-        )
-    return Policy(plain(use.symbol), equal(ACTION, term), term)
+    formals = {scope.fresh(f"·p{axis.sort}", axis.sort): axis for axis in (STATE, ACTION)}
+    values: list[Quantity | None] = [Quantity(formal) for formal in formals]
+    result = _expand(list(map(_as_law, cases)), use, values, scope.binding({}), lambda: Quantity(OUT_OF_RANGE))
+    law = at(as_number(result), dict(formals))
+    deterministic = any(len(case.arguments) == 1 for case in cases)
+    return Policy(
+        use.name.stem if indices else plain(use.symbol), law, t.Over("argmax", ACTION, law) if deterministic else None
+    )

@@ -6,8 +6,9 @@ from itertools import pairwise
 from symcheck.kernel.build import at, mul, total
 from symcheck.kernel.terms import ACTION, NEXT, OUTCOME, STATE, TIME, Term, Var
 from symcheck.notation import letters, mdp, policies, quantities, trajectories
+from symcheck.notation.binding import free_symbols
 from symcheck.notation.conditions import Law
-from symcheck.notation.extent import is_bound
+from symcheck.notation.extent import is_accounted_for, is_bound
 from symcheck.notation.functions import as_distribution
 from symcheck.notation.quantities import Quantity
 from symcheck.notation.scope import Scope
@@ -17,9 +18,22 @@ from symcheck.notation.uses import is_policy, is_start
 from symcheck.notation.variables import element, optional_integer
 from symcheck.syntax.linear import shifted
 from symcheck.syntax.printing import plain
-from symcheck.syntax.tree import Joined, Node, Number, Symbol, Unreadable, descendants, factors, is_named
+from symcheck.syntax.tree import (
+    Group,
+    Joined,
+    Node,
+    Number,
+    Product,
+    Symbol,
+    Unreadable,
+    descendants,
+    factors,
+    is_named,
+    list_of,
+)
 
-KERNELS = letters.PROBABILITIES | {"T", "\\mathcal{T}"}
+# E is "the environment".
+KERNELS = letters.PROBABILITIES | {"T", "\\mathcal{T}", "E", "\\mathcal{E}"}
 # The letters of the state and the action, for an author who uses this one.
 PARTNERS = {"u": "xu", "x": "xu", "A": "SA", "S": "SA"}
 
@@ -100,7 +114,7 @@ def probability(draw: Draw, values: list[Var], body: Node, law: Law, scope: Scop
     """Return the probability of one draw, whose variables are bound to `values`."""
     first, source, sorts = draw.variables[0], draw.source, [str(value.sort) for value in values]
     assert isinstance(first, Symbol)
-    if sorts == ["action"] and (source is None or is_policy(source, scope) or is_named(source, *"bβμ")):
+    if sorts == ["action"] and (source is None or is_policy(source, scope) or is_named(source, *"bβμq")):
         chosen = policies.policy(source, scope) if source else law.policy or policies.default(scope, first)
         state = _state_of(first, body, scope)
         time = optional_integer(letters.time_of(state), scope)
@@ -115,6 +129,16 @@ def probability(draw: Draw, values: list[Var], body: Node, law: Law, scope: Scop
     return _by_distribution(source, draw, values, scope)
 
 
+def has_loose_reward(body: Node, scope: Scope) -> bool:
+    """Whether the body has a bare `r` that nothing binds, which is then the reward of the move at hand."""
+    bare = Symbol("r")
+    applied = any(x == bare and isinstance(y, Group) for part in descendants(body) for x, y in pairwise(factors(part)))
+    if bare not in free_symbols(body) or applied or is_accounted_for(bare, scope):
+        return False
+    scope.guess("`r` has no arguments, and was read as the reward of the move", body)
+    return True
+
+
 def mean(subscripts: Subscripts, body: Node, scope: Scope) -> Quantity:
     scope = scope.but(policy=subscripts.law.policy or scope.policy)
     bound: dict[Node, Var] = {}
@@ -126,6 +150,10 @@ def mean(subscripts: Subscripts, body: Node, scope: Scope) -> Quantity:
         probability(draw, [bound[node] for node in draw.variables], body, subscripts.law, scope)
         for draw in subscripts.draws
     ]
+    following = Symbol("s", primes=1)
+    if following in bound and has_loose_reward(body, scope):
+        move = list_of([*_move_before(following, body, scope), following])
+        scope = scope.binding({"r": scope.read(Product((Symbol("r"), Group("(", move))))})
     quantity = quantities.numeric(scope.read(body))
     for var in reversed(bound.values()):
         quantity = quantity.holding(total(var, *(weight for weight in weights if var in weight.free), quantity.term))

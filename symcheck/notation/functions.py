@@ -1,7 +1,7 @@
 """Named functions: entropy, divergences, indicators and the like."""
 
 from symcheck.kernel import terms as t
-from symcheck.kernel.build import ONE, divide, negate, number, subtract, total
+from symcheck.kernel.build import ONE, divide, equal, mul, negate, number, subtract, total
 from symcheck.kernel.terms import ACTION, STATE, Term
 from symcheck.notation import letters, policies, quantities
 from symcheck.notation.conditions import comparison
@@ -9,7 +9,7 @@ from symcheck.notation.definitions import indexed
 from symcheck.notation.quantities import Quantity, entries
 from symcheck.notation.scope import Scope
 from symcheck.notation.uses import Use
-from symcheck.notation.variables import is_element, theta
+from symcheck.notation.variables import element, is_element, theta
 from symcheck.syntax.printing import plain
 from symcheck.syntax.tree import Group, Joined, Node, Symbol, Unreadable, factors, operands
 
@@ -91,6 +91,7 @@ def divergence(use: Use, scope: Scope) -> Quantity | None:
         or not labels <= {*kind, "max", "d", "mathcal{d}", "mathbb{d}"}
         or use.symbol.accent
         or use.integers
+        or use.elements
     ):
         return None
     found = _compared(use, 2, scope)
@@ -122,6 +123,14 @@ def unit(use: Use, scope: Scope) -> Quantity | None:
     if use.symbol.name == "\\mathbb{1}":
         return Quantity(ONE, (STATE, ACTION) if scope.step.facts("pairs") else (STATE,))
     return Quantity(ONE)
+
+
+def basis_vector(use: Use, scope: Scope) -> Quantity | None:
+    if len(use.elements) not in (1, 2) or use.call or not use.only() or not scope.step.facts("vectors"):
+        return None
+    axes = (STATE, ACTION)[: len(use.elements)]
+    picks = (equal(axis, element(node, axis.sort, scope)) for axis, node in zip(axes, use.elements, strict=True))
+    return Quantity(mul(*picks), axes, distribution=True)
 
 
 def clip(use: Use, scope: Scope) -> Quantity | None:

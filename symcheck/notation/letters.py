@@ -1,7 +1,7 @@
 """What a symbol is, as far as its spelling alone tells."""
 
 from symcheck.kernel.terms import Sort
-from symcheck.syntax.linear import linear
+from symcheck.syntax.linear import constant, linear
 from symcheck.syntax.spellings import BIG_OPERATORS
 from symcheck.syntax.tree import Group, Joined, Node, Number, Product, Sum, Symbol, descendants, factors, is_named
 
@@ -11,6 +11,7 @@ LOOSE: dict[str, Sort] = {"y": "state", "z": "state", "b": "action", "i": "int",
 INTEGERS = frozenset("tknhijlmTHNKℓ")
 # Also integers, where an index is expected.
 INDICES = INTEGERS | frozenset("cLMτuqpdBG")
+HOLES = frozenset(map(Symbol, "·.*"))
 THETAS = frozenset("θφωwψϑ")
 CONSTANTS = frozenset("γλαβε")
 EXPECTATIONS = frozenset(("E", "\\mathbb{E}", "\\mathcal{E}"))
@@ -18,6 +19,7 @@ PROBABILITIES = frozenset(("P", "p", "\\Pr", "\\mathbb{P}", "\\mathcal{P}"))
 BINDERS = BIG_OPERATORS | EXPECTATIONS | {"\\Var", "\\Cov", "\\mathbb{V}"}
 _SET_LETTERS: dict[str, Sort] = {"S": "state", "X": "state", "A": "action", "U": "action", "R": "outcome"}
 SETS = {name: sort for letter, sort in _SET_LETTERS.items() for name in (letter, f"\\mathcal{{{letter}}}")}
+SETS |= {"\\mathbb{S}": "state", "\\mathbb{A}": "action", "Ω": "state"}
 
 
 def is_index(node: Node | None, letters: frozenset[str] = INTEGERS) -> bool:
@@ -45,7 +47,8 @@ def time_of(node: Node) -> Node | None:
         return None
     if node.sub is None and not isinstance(node.sup, Group) and Symbol("t") in (linear(node.sup) or ()):
         return node.sup
-    if node.sub is None and node.name in "sa" and isinstance(node.sup, Number | Symbol) and is_index(node.sup):
+    # a^2 is a square, but s^0 and a^k can only be times.
+    if node.sub is None and node.name in "sa" and is_index(node.sup) and constant(linear(node.sup)) in (None, 0, 1):
         return node.sup
     return node.sub if is_index(node.sub, INTEGERS | {"τ", "u"}) else None
 
@@ -66,7 +69,7 @@ def is_word(node: Node | None) -> bool:
 
 
 def is_hole(node: Node) -> bool:
-    return is_named(node, "·", ".", "*")
+    return node in HOLES
 
 
 def is_theta(node: Node | None) -> bool:
@@ -76,7 +79,7 @@ def is_theta(node: Node | None) -> bool:
 def set_sort(node: Node) -> Sort | None:
     """Return the sort of a set such as `S`, `S^+` or `A(s)`."""
     first, *rest = factors(node)
-    applied = not rest or (len(rest) == 1 and isinstance(rest[0], Group) and sort_of(rest[0].body) == "state")
+    applied = not rest or (len(rest) == 1 and isinstance(rest[0], Group) and is_named(rest[0].body, *STATES, *"ijy"))
     if not isinstance(first, Symbol) or not applied or first.accent or first.primes:
         return None
     if (first.sup and not is_named(first.sup, "+")) or (first.sub and sort_of(first.sub) != "state"):

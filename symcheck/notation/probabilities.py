@@ -56,6 +56,8 @@ def _sort(node: Node, scope: Scope) -> str | None:
     if named := named_element(subject, None, scope):
         return named.result
     if isinstance(subject, Product):
+        if is_named(subject.factors[0], "μ"):
+            scope.step.note(("policy", "μ"))
         return "action"
     if is_named(subject, *letters.REWARDS):
         return "outcome"

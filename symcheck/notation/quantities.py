@@ -11,10 +11,12 @@ from symcheck.kernel.terms import (
     STATE,
     Expect,
     Fn,
+    Mul,
     Num,
     Over,
     Pow,
     Process,
+    Range,
     Slot,
     Solve,
     Term,
@@ -85,9 +87,17 @@ def transposed(quantity: Quantity) -> Quantity:
     return replace(quantity, term=at(quantity.term, swap), rows=rows, columns=columns)
 
 
+def _is_plainly_zero(term: Term) -> bool:
+    """Whether a term is 0, a multiple of it or a mean of it: that may stand for a gradient."""
+    if isinstance(term, Mul):
+        return any(map(_is_plainly_zero, term.factors))
+    is_linear = isinstance(term, Expect) or (isinstance(term, Over | Range) and term.operator == "sum")
+    return term is ZERO or (is_linear and isinstance(term, Expect | Over | Range) and _is_plainly_zero(term.body))
+
+
 def aligned(left: Quantity, right: Quantity) -> tuple[Quantity, Quantity]:
     """Give two operands one shape. A number stands for each entry of a vector, or for a multiple of the identity."""
-    if left.gradient != right.gradient and (right if left.gradient else left).term is not ZERO:
+    if left.gradient != right.gradient and not _is_plainly_zero((right if left.gradient else left).term):
         raise Unreadable("a gradient is set beside a number")
     if not left.axes and right.axes:
         right, left = aligned(right, left)

@@ -154,5 +154,8 @@ def mean(operator: Symbol, subscripts: Subscripts, body: Node, scope: Scope) -> 
     for loose in loose_variables(body, subscripts, scope) if given else ():
         slot = _in_trajectory(loose, "state" if loose.name == "s" else "action", subscripts, body, inner)
         inner = inner.binding({plain(loose): Quantity(slot)})
+    if given and draws.has_loose_reward(body, scope):
+        now = _in_trajectory(Symbol("r", span=body.span), "state", subscripts, body, inner).time
+        inner = inner.binding({"r": Quantity(trajectories.move_reward(now, inner))})
     quantity = quantities.numeric(inner.read(body))
     return quantity.holding(t.Expect(process, quantity.term, mul(*conditions)))

@@ -104,6 +104,7 @@ class Scope:
     names: dict[str, Quantity | Policy | Theta] = field(default_factory=dict)
     timed: tuple[TimedBinder, ...] = ()
     track: str = OUTER_TRACK
+    sample: Term | None = None  # which of several sampled trajectories is meant
     indices: tuple[Node, ...] = ()  # what the enclosing sums and expectations bind
     policy: Policy | None = None  # the one that a bare E or V refers to
     varying: str | None = None  # the parameter of an enclosing gradient

@@ -54,7 +54,9 @@ class Subscripts:
             elif isinstance(item, Joined):
                 self.given.append(item)
             elif not self._take_law(item, scope):
-                if not (is_element(item, scope) or as_spread(item) or isinstance(item, Group) or plain(item) in "τr"):
+                if not (
+                    is_element(item, scope) or as_spread(item) or isinstance(item, Group) or is_named(item, *"τrR")
+                ):
                     raise Unreadable(f"it is unclear what `{plain(item)}` means under an expectation", item.span)
                 waiting += variables_of(item)
         self.draws += [Draw([node]) for node in waiting]

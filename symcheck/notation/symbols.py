@@ -4,9 +4,11 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
+from symcheck.kernel.build import equal, mul
+from symcheck.kernel.terms import NEXT, STATE
 from symcheck.notation import functions, letters, policies, probabilities, values
 from symcheck.notation.conditions import Law
-from symcheck.notation.quantities import Quantity
+from symcheck.notation.quantities import NEXT_ACTION, Quantity
 from symcheck.notation.scope import Scope
 from symcheck.notation.uses import Use, is_policy
 from symcheck.notation.variables import is_element
@@ -64,6 +66,14 @@ def _pair_visitation(use: Use, scope: Scope) -> Quantity | None:
         return None
     scope.guess(f"`{plain(use.symbol)}` was read as the visitation of its policy", use.symbol)
     return values.visitation(use, scope)
+
+
+def _policy_matrix(use: Use, scope: Scope) -> Quantity | None:
+    if use.inputs or not use.only(policies=1) or not scope.step.facts("vectors"):
+        return None
+    scope.step.note("pairs")
+    law = policies.probability(policies.of_symbol(use, scope), STATE, NEXT_ACTION, None, scope)
+    return Quantity(mul(equal(STATE, NEXT), law), (STATE,), (NEXT, NEXT_ACTION))
 
 
 def _kernel_letter(use: Use, scope: Scope) -> Quantity | None:
@@ -149,6 +159,7 @@ SYMBOLS = (
         "the mean reward, or cost",
         values.reward,
     ),
+    Entry("Π", r"\Pi^\pi", "the matrix that averages Q over a policy's actions", _policy_matrix, True),
     Entry("G", "G_t", "the discounted return from time t", values.future_return),
     Entry(r"H \mathcal{H} \mathbb{H}", r"H(\pi(\cdot|s))", "entropy", functions.entropy),
     Entry(
@@ -164,6 +175,7 @@ SYMBOLS = (
         functions.indicator,
     ),
     Entry(r"\mathbb{1} \mathbb{I} I", r"I; \mathbf{1}", "the identity matrix and the vector of ones", functions.unit),
+    Entry(r"e δ \mathbb{1}", r"e_s; \delta_s", "the vector that is 1 at one state", functions.basis_vector, True),
     Entry(r"\clip", r"\text{clip}(\alpha, 0, 1)", "the nearest number in an interval", functions.clip),
     Entry(r"\softmax", r"\text{softmax}(Q(s,\cdot))", "the softmax of a vector", functions.softmax),
     Entry(

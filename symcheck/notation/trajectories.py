@@ -3,7 +3,7 @@
 from symcheck.kernel import terms as t
 from symcheck.kernel.build import ONE, ZERO, equal, mul, number, shift, subtract
 from symcheck.kernel.terms import STATE, Term
-from symcheck.notation import mdp, policies
+from symcheck.notation import letters, mdp, policies
 from symcheck.notation.scope import Policy, Scope
 from symcheck.notation.variables import at_time, free_integer, integer, is_infinite
 from symcheck.syntax.printing import plain
@@ -12,8 +12,12 @@ from symcheck.syntax.tree import Node
 
 def origin(scope: Scope) -> int:
     declared = scope.step.context.trajectory
-    if declared and "time" not in scope.step.context.conventions:
+    about_tau = scope.use or any("τ" in side.names for side in scope.step.sides)
+    if declared and about_tau and "time" not in scope.step.context.conventions:
         return declared.origin
+    spelled = (letters.time_of(x) for side in scope.step.sides for x in letters.symbols_in(side) if letters.sort_of(x))
+    if "time" not in scope.step.context.conventions and any(time and plain(time) == "0" for time in spelled):
+        return 0
     return int(scope.step.choose("time"))
 
 

@@ -113,7 +113,8 @@ def arbitrary(use: Use, scope: Scope) -> Quantity:
         )
         step.note("unknowns", name)
         step.note(("habit", f"unknown {name}"))
-        if not rows and all(arg.result == "int" for arg in args) and not on_trajectory:
+        is_extreme = {"\\max", "\\min"} & set(use.labels) and not args
+        if not rows and not is_extreme and all(arg.result == "int" for arg in args) and not on_trajectory:
             more, on_trajectory = _dependencies(name, use, scope)
             args, moves_with = args + more, {scope.varying}
         elif step.facts("bare gradient"):

@@ -147,7 +147,10 @@ def use_of(symbol: Symbol, call: Group | None, scope: Scope) -> Use:
             continue
         for part in _script_parts(script, scope):
             on_value = (
-                symbol.name in "VvQqAJ" and isinstance(part, Symbol) and part.name in POLICY_LETTERS and not part.sub
+                symbol.name in (*"VvQqAJT", "\\mathcal{T}")
+                and isinstance(part, Symbol)
+                and part.name in POLICY_LETTERS
+                and not part.sub
             )
             start_of_value = is_start(part) and call is not None and is_policy(call.body, scope)
             if (

@@ -13,7 +13,7 @@ from symcheck.notation.conditions import Law
 from symcheck.notation.definitions import indexed
 from symcheck.notation.quantities import Quantity, number
 from symcheck.notation.scope import Scope
-from symcheck.notation.uses import Use, is_start
+from symcheck.notation.uses import Use, is_policy, is_start
 from symcheck.notation.variables import at_time, element, free_integer, integer, is_element
 from symcheck.syntax.printing import MARKS, plain
 from symcheck.syntax.tree import Group, Number, Product, Symbol, Unreadable, list_of
@@ -242,7 +242,14 @@ def visitation(use: Use, scope: Scope, reading: str | None = None) -> Quantity |
 
 def start_distribution(use: Use, scope: Scope) -> Quantity | None:
     symbol, step = use.symbol, scope.step
-    if not is_start(symbol) or symbol.accent or use.given or use.policies or len(use.arguments) > 1:
+    if (
+        not is_start(symbol)
+        or is_policy(symbol, scope)
+        or symbol.accent
+        or use.given
+        or use.policies
+        or len(use.arguments) > 1
+    ):
         return None
     if use.arguments and not (is_element(use.arguments[0], scope) or letters.is_hole(use.arguments[0])):
         return None
@@ -286,7 +293,7 @@ def reward(use: Use, scope: Scope) -> Quantity | None:
     ):
         return None
     nodes = [letters.assigned(node) for node in use.elements + use.given + use.arguments]
-    if any(plain(node) == "τ" for node in nodes) or (use.integers and not nodes):
+    if any(plain(node) == "τ" for node in nodes) or (use.integers and not nodes and not step.facts("pairs")):
         return None
     if symbol.name in "cC" and (len(nodes) < 2 or symbol.name in step.context.declarations):
         return None
@@ -311,7 +318,8 @@ def reward(use: Use, scope: Scope) -> Quantity | None:
     if not nodes:
         step.note("vectors", "r")
         if not use.policies and step.facts("pairs"):
-            return Quantity(mdp.reward(name, (STATE, ACTION), scope), (STATE, ACTION))
+            stage = integer(use.integers[0], scope) if use.integers else TIME
+            return Quantity(mdp.reward(name, (STATE, ACTION), scope, stage), (STATE, ACTION))
     if averaged and (not nodes or mdp.reward_arguments(name, scope) > 1):
         policy = policies.stationary_law(policies.of_symbol(use, scope), scope)
         return indexed(Quantity(total(ACTION, policy, mdp.reward(name, (STATE, ACTION), scope)), (STATE,)), use, scope)
@@ -331,7 +339,7 @@ def reward(use: Use, scope: Scope) -> Quantity | None:
 
 def timed_reward(use: Use, scope: Scope) -> Quantity | None:
     time = letters.time_of(use.symbol)
-    if time is None or use.inputs or not use.only(integers=1):
+    if time is None or use.inputs or not use.only(integers=1) or scope.step.facts("pairs"):
         return None
     scope.step.note(("habit", "rewards"))
     if use.symbol.name == "R" and scope.step.habit("small rewards"):

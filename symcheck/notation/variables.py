@@ -3,14 +3,28 @@
 from dataclasses import replace
 
 from symcheck.kernel import build
-from symcheck.kernel.terms import FINITE_SORTS, OUTER_TRACK, Add, Cases, Element, Mul, Num, Slot, Sort, Term, Test, Var
+from symcheck.kernel.terms import (
+    FINITE_SORTS,
+    OUTER_TRACK,
+    SAMPLE_STRIDE,
+    Add,
+    Cases,
+    Element,
+    Mul,
+    Num,
+    Slot,
+    Sort,
+    Term,
+    Test,
+    Var,
+)
 from symcheck.notation import letters
 from symcheck.notation.binding import free_symbols
 from symcheck.notation.quantities import Quantity, number
 from symcheck.notation.scope import Scope, Theta
 from symcheck.syntax.linear import linear
 from symcheck.syntax.printing import plain
-from symcheck.syntax.tree import Group, Joined, Node, Number, Symbol, Unreadable, descendants
+from symcheck.syntax.tree import Group, Joined, Node, Number, Symbol, Unreadable, descendants, factors
 
 ARTICLES = {"state": "a state", "action": "an action", "outcome": "a reward", "int": "an integer", "real": "a number"}
 
@@ -97,6 +111,8 @@ def at_time(sort: Sort, time: Term, scope: Scope, spelling: Node | None = None) 
             break
         if distance is None and binder.time is not None and not _stands_alone(sort, time, spelling, scope):
             candidates.append((build.equal(time, binder.time), binder.value))
+    if value is None and scope.sample is not None and scope.track == OUTER_TRACK:
+        value = Slot(OUTER_TRACK, sort, Add((Mul((build.number(SAMPLE_STRIDE), build.shift(scope.sample, 1))), time)))
     if value is None:
         value = Slot(scope.track, sort, time)
         if scope.track == OUTER_TRACK and not any("#" in var.name for var in time.free):
@@ -166,6 +182,8 @@ def element(node: Node, want: Sort | None, scope: Scope) -> Term:
         and not isinstance(node.body, Joined)
     ):
         return element(node.body, want, scope)
+    if want == "action" and isinstance(head := factors(node)[0], Symbol) and head is not node and head.name in "μβν":
+        scope.step.note(("policy", head.name))
     bound = scope.names.get(plain(node))
     term = bound.term if isinstance(bound, Quantity) and not bound.axes else named_element(node, want, scope)
     if term is None and isinstance(node, Symbol):

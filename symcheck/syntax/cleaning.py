@@ -109,7 +109,7 @@ class _Cleaner:
             return self.inner(self.raw_argument())
         result: list[Token] = []
         self.item(result)
-        return result
+        return result or [_like(self.tokens[self.at - 1], "\\no-argument")]
 
     def braced(self, lead: Token) -> list[Token]:
         inside = [_like(token, ",") if token.text == "\\\\" else token for token in self.argument()]

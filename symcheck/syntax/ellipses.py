@@ -119,10 +119,10 @@ def _fit(before: list[Node], end: Node | None, earliest: int) -> tuple[Sequence,
 
 def _rolled_up(node: Node) -> Node:
     """Write a bracket that lists a few terms of a sequence as a sum, so that its length can be part of a pattern."""
-    if isinstance(node, Group) and isinstance(node.body, Sum) and set(node.body.signs) == {1} and not node.sup:
+    if isinstance(node, Group) and isinstance(node.body, Sum) and node.body.signs[:2] == (1, 1) and not node.sup:
         *before, end = node.body.terms
         sequence, count = _fit(before, end, 0)
-        if count == len(before):
+        if count == len(before) and -1 not in node.body.signs:
             return sequence.as_node("\\sum")
     return mapped(node, _rolled_up)
 

@@ -68,9 +68,8 @@ def _powers(node: Node) -> tuple[Linear, list[tuple[Node, Linear]]]:
         ):
             form = linear(factor.sup)
             if form is not None and all(key is None or key.name.isascii() or key.name == "ℓ" for key in form):
-                factor, exponent = replace(factor, sup=None), form
-        if isinstance(factor, Group) and factor.bracket == "(" and isinstance(factor.body, Symbol) and exponent != ONE:
-            factor = factor.body
+                wrapped = isinstance(factor, Group) and factor.bracket == "(" and isinstance(factor.body, Symbol)
+                factor, exponent = factor.children[0] if wrapped else replace(factor, sup=None), form
         if (
             not place
             and isinstance(factor, Number | Group)

@@ -130,8 +130,9 @@ class _Segment:
     @property
     def is_tag(self) -> bool:
         """Whether it is a number or a reason in brackets, such as `(2)` or `(\\text{by linearity})`."""
-        texts = [token.text for token, _ in self.tokens]
-        if len(texts) < 2 or texts[0] not in "([" or any(outside for _, outside in self.tokens[1:]):
+        tokens = [(token, outside) for token, outside in self.tokens if token.text != "…"]
+        texts = [token.text for token, _ in tokens]
+        if len(texts) < 2 or texts[0] not in "([" or any(outside for _, outside in tokens[1:]):
             return False
         inside = texts[1:-1]
         numbered = len(inside) <= 1 and all(text[0].isdigit() or text == "*" for text in inside)
@@ -270,6 +271,8 @@ class _Splitter:
             )
             if not segment.tokens or leads_in or (segment.is_tag and not segment.lead.startswith("row")):
                 self.closed = self.closed or not segment.lead.startswith("row")
+            elif current and words is not None and segment.tokens[0][0].text in "+-" and mode == "remark":
+                self.extend(current, segment)
             elif target and ((mode == "condition" and (words or not segment.signs)) or (current and segment.qualifies)):
                 target.conditions += [segment.expression] if segment.signs else []
                 mode, self.closed = mode if mode == "where" else "condition", True
@@ -278,7 +281,7 @@ class _Splitter:
             elif segment.signs or current is None:
                 current = self.later_statement(segment, current, "remark" if mode == "condition" else mode)
                 current.conditions += premises
-            elif mode != "remark":
+            elif mode != "remark" and words is None:
                 first = segment.tokens[0][0]
                 current.sides[-1].tokens += [first._replace(text=",")] * (
                     segment.lead == "comma"
