@@ -1,6 +1,7 @@
 """Edits that undo slips of arithmetic: signs, discounts, factors, terms and brackets."""
 
 from collections.abc import Iterator
+from itertools import pairwise, product
 
 from symcheck.explain.edits import Edit, Shows, quoted
 from symcheck.explain.parts import summands, units
@@ -12,13 +13,14 @@ from symcheck.syntax.tree import Group, Joined, Node, Number, Quotient, Sum, Sym
 
 LONGEST_BORROWED = 30
 OTHER_OPERATORS = {
-    "\\max": ("\\min", "\\arg\\max"),
-    "\\min": ("\\max", "\\arg\\min"),
-    "\\argmax": ("\\max", "\\arg\\min"),
-    "\\argmin": ("\\min", "\\arg\\max"),
-    "\\sum": ("\\prod", "\\max"),
-    "\\prod": ("\\sum",),
+    "\\max": "\\min",
+    "\\min": "\\max",
+    "\\argmax": "\\arg\\min",
+    "\\argmin": "\\arg\\max",
+    "\\sum": "\\prod",
+    "\\prod": "\\sum",
 }
+MAXIMISERS = {"\\argmax": "\\max", "\\argmin": "\\min", "\\max": "\\arg\\max", "\\min": "\\arg\\min"}
 
 
 def _sign_before(site: Site, node: Sum, place: int) -> Span | None:
@@ -40,9 +42,15 @@ def signs(site: Site) -> Iterator[Edit]:
         if node.signs == (1, -1):
             first, second = (page.spelled(term) for term in node.terms)
             yield page.replace(node, f"{second} - {first}", Shows.ALWAYS)
-    first = site.own.tree
-    if not isinstance(first, Sum) or first.signs[0] > 0:
-        yield page.insert("-", summands(first)[0], Shows.ALWAYS)
+    tree = site.own.tree
+    if not isinstance(tree, Sum) or tree.signs[0] > 0:
+        yield page.insert("-", summands(tree)[0], Shows.ALWAYS)
+
+
+def products_for_sums(site: Site) -> Iterator[Edit]:
+    for symbol in site.own.symbols:
+        if symbol.name == "·" and any(symbol is unit for unit in site.own.units):
+            yield from (site.page.replace(symbol, sign) for sign in "+-")
 
 
 def _power(base: str, exponent: str) -> str:
@@ -69,7 +77,7 @@ def missing_powers(site: Site) -> Iterator[Edit]:
     page = site.page
     for term in site.own.terms:
         parts = units(term)
-        for binder, body in zip(parts, parts[1:], strict=False):
+        for binder, body in pairwise(parts):
             if isinstance(binder, Symbol) and binder.name == "\\sum" and binder.sub:
                 index, *low = operands(binder.sub, "relation")
                 if letters.is_index(index, letters.INDICES):
@@ -92,7 +100,7 @@ def wrong_powers(site: Site) -> Iterator[Edit]:
             for exponent in (*site.counters.values(), "2"):
                 yield page.replace(unit, _power(page.spelled(unit), exponent), Shows.ALWAYS)
     for term in _quantities(site):
-        for counter in site.counters.values():
+        for counter in ("2", *site.counters.values()):
             if not letters.mentions(term, "γ"):
                 yield page.insert(_power(site.gamma, counter), term, Shows.ALWAYS)
 
@@ -114,7 +122,7 @@ def wrong_constants(site: Site) -> Iterator[Edit]:
             for other in (*constants, f"(1-{letter})"):
                 yield page.replace(own.letter(unit), other, Shows.ALWAYS, unit)
         elif isinstance(unit, Number) and unit.value.denominator == 1:
-            for value in {unit.value + 1, unit.value - 1, unit.value * 2} - {0}:
+            for value in sorted({int(unit.value) + 1, int(unit.value) - 1, 1, 2} - {0}):
                 yield page.replace(unit, str(value), Shows.ALWAYS)
         elif isinstance(unit, Quotient):
             top, bottom = page.span(unit.top), page.span(unit.bottom)
@@ -128,11 +136,15 @@ def wrong_constants(site: Site) -> Iterator[Edit]:
             yield page.insert(factor, term, Shows.ALWAYS)
 
 
+def _is_constant(unit: Node) -> bool:
+    return not any(letters.sort_of(x) or x.name in letters.BINDERS for x in letters.symbols_in(unit))
+
+
 def extra_factors(site: Site) -> Iterator[Edit]:
     for term in site.own.terms:
         parts = units(term)
         for unit in parts if len(parts) > 1 else ():
-            is_constant = not any(letters.sort_of(x) or x.name in letters.BINDERS for x in letters.symbols_in(unit))
+            is_constant = _is_constant(unit)
             if is_constant or len(plain(unit)) <= LONGEST_BORROWED:
                 edit = site.page.remove(unit, Shows.ALWAYS if is_constant else Shows.UNKNOWN)
                 yield edit._replace(description=f"{edit.description} from {site.page.opening(term)}")
@@ -141,20 +153,15 @@ def extra_factors(site: Site) -> Iterator[Edit]:
 def missing_factors(site: Site) -> Iterator[Edit]:
     """Bring back a factor of a neighbouring line, in front of a term or where it stands there."""
     for unit, text in site.lacking(lambda parts: parts.units).items():
-        if len(plain(unit)) > LONGEST_BORROWED:
+        if len(plain(unit)) > LONGEST_BORROWED or is_named(unit, *letters.EXPECTATIONS):
             continue
-        pairs = [
-            pair
-            for parts in site.neighbours
-            for term in parts.terms
-            for pair in zip(units(term), units(term)[1:], strict=False)
-        ]
+        pairs = [pair for parts in site.neighbours for term in parts.terms for pair in pairwise(units(term))]
         for own in site.own.units:
             if (unit, own) in pairs:
                 yield site.page.insert(text, own)
             elif (own, unit) in pairs:
                 yield site.page.append(" " + text, own)
-        if not any(letters.sort_of(symbol) for symbol in letters.symbols_in(unit)) and not isinstance(unit, Number):
+        if _is_constant(unit) and not isinstance(unit, Number):
             yield from (site.page.insert(text, term) for term in summands(site.own.tree))
 
 
@@ -181,11 +188,12 @@ def brackets(site: Site) -> Iterator[Edit]:
         for place, term in enumerate(terms):
             parts = units(term)
             negated = isinstance(node, Sum) and node.signs[place] < 0
-            for last in reversed(terms[place + 1 :]):
-                for first in reversed(parts[not negated :]):
-                    span = page.span(first, last)
-                    inside = page.spelled(span)
-                    yield page.edit(span, f"({inside})", f"brackets around {quoted(inside)}")
+            firsts = parts[0 if negated else 1 :]
+            for first, last in product(reversed(firsts), reversed(terms[place + 1 :])):
+                # The bracket may close before the last factor, which then multiplies all of it.
+                for end in (last, *units(last)[-2:-1]):
+                    inside = page.spelled(first, end)
+                    yield page.edit(page.span(first, end), f"({inside})", f"brackets around {quoted(inside)}")
             group = factors(term)[-1]
             if isinstance(group, Group) and group is parts[-1] and not group.sub and not group.sup:
                 yield from _moved_closers(site, group, terms[place + 1 :])
@@ -213,9 +221,17 @@ def _moved_closers(site: Site, group: Group, following: tuple[Node, ...]) -> Ite
 
 def operators(site: Site) -> Iterator[Edit]:
     for symbol in site.own.binders:
-        over_actions = any(letters.sort_of(x) == "action" for x in operands(symbol.sub))
-        for other in OTHER_OPERATORS.get(symbol.name, ()):
-            if other != "\\max" or symbol.name != "\\sum" or over_actions:
-                chooses = "arg" in other + symbol.name
-                shows = Shows.UNKNOWN if chooses or symbol.sup else Shows.WITH_EITHER
-                yield site.page.replace(site.own.letter(symbol), other, shows, symbol)
+        letter, shows = site.own.letter(symbol), Shows.UNKNOWN if symbol.sup else Shows.WITH_EITHER
+        if symbol.name == "\\sum" and symbol.sub and letters.sort_of(symbol.sub) == "action":
+            yield site.page.replace(letter, "\\max", Shows.WITH_ACTIONS, symbol)
+        elif symbol.name in OTHER_OPERATORS and (
+            symbol.name != "\\sum" or (symbol.sup and not is_named(symbol.sup, "∞"))
+        ):
+            yield site.page.replace(letter, OTHER_OPERATORS[symbol.name], shows, symbol)
+
+
+def maximisers(site: Site) -> Iterator[Edit]:
+    """Exchange a maximum and the action that attains it."""
+    for symbol in site.own.binders:
+        if symbol.name in MAXIMISERS:
+            yield site.page.replace(site.own.letter(symbol), MAXIMISERS[symbol.name], within=symbol)

@@ -1,5 +1,6 @@
 """Put the edits of an expression in the order in which they are worth trying."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from symcheck.explain.probing import generic_values, witness_on
 from symcheck.explain.site import Site
 from symcheck.kernel.claims import Claim
 from symcheck.kernel.model import Shape
+from symcheck.syntax.printing import plain
 
 Kind = Callable[[Site], Iterator[Edit]]
 # The lower its rank, the more often a kind of slip is the one.
@@ -17,6 +19,7 @@ RANKS: dict[Kind, float] = {
     arithmetic.signs: 0,
     symbols.wrong_policies: 0,
     symbols.short_lists: 0,
+    symbols.mismatched_times: 0,
     arithmetic.missing_discounts: 1,
     arithmetic.missing_powers: 1,
     symbols.off_by_one: 1,
@@ -30,9 +33,11 @@ RANKS: dict[Kind, float] = {
     symbols.wrong_values: 2,
     symbols.conditions: 2,
     arithmetic.missing_factors: 3,
-    arithmetic.brackets: 3,
-    symbols.wrong_indices: 3,
-    arithmetic.wrong_powers: 4,
+    arithmetic.brackets: 2,
+    symbols.wrong_indices: 2,
+    symbols.wrong_letters: 1,
+    arithmetic.products_for_sums: 2,
+    arithmetic.wrong_powers: 3,
     arithmetic.missing_terms: 4,
     arithmetic.wrong_constants: 4,
     symbols.swapped_arguments: 4,
@@ -72,8 +77,17 @@ def _phrases(text: str) -> set[tuple[str, ...]]:
     return set(zip(*(tokens[start:] for start in range(PHRASE_LENGTH)), strict=False))
 
 
-def ranked(site: Site, symptoms: Symptoms) -> list[tuple[float, Edit]]:
-    """Rank the edits that may help. One that makes the line read more like its neighbours comes sooner."""
+def _removes_or_binds(edit: Edit, source: str, variable: str) -> bool:
+    occurrence = re.compile(rf"(?<![a-zA-Z\\]){re.escape(variable)}(?![a-zA-Z'_^])")
+    removed, added = (len(occurrence.findall(text)) for text in (source[edit.span.start : edit.span.end], edit.text))
+    return removed > added or (added > 0 and edit.text.lstrip().startswith(("\\sum", "\\max")))
+
+
+def ranked(site: Site, symptoms: Symptoms, strays: set[str]) -> list[tuple[float, Edit]]:
+    """Rank the edits that may help. One that makes the line read more like its neighbours comes sooner,
+    and so does one that binds or removes a stray variable, which is free on this side only.
+    """
+    stray_texts = [text for node, text in site.own.spellings(site.own.variables).items() if plain(node) in strays]
     familiar = set().union(*(_phrases(parts.page.spelled(parts.tree)) for parts in site.neighbours))
     start, end = site.page.span(site.own.tree)
     before = _phrases(site.page.text[start:end])
@@ -85,6 +99,7 @@ def ranked(site: Site, symptoms: Symptoms) -> list[tuple[float, Edit]]:
                     site.page.text[start : edit.span.start] + edit.text + site.page.text[edit.span.end : end]
                 )
                 gain = len((after - before) & familiar) - len((before - after) & familiar)
+                binds = any(_removes_or_binds(edit, site.page.text, text) for text in stray_texts)
                 unlikely = symptoms.sound_with_one_of_each and edit.shows is Shows.ALWAYS
-                ranks.setdefault(edit, rank + UNLIKELY * unlikely - PHRASE_WEIGHT * max(-4, min(gain, 4)))
+                ranks.setdefault(edit, rank + UNLIKELY * (unlikely - binds) - PHRASE_WEIGHT * max(-4, min(gain, 4)))
     return sorted(((rank, edit) for edit, rank in ranks.items()), key=lambda pair: pair[0])

@@ -44,8 +44,8 @@ def _shrink(case: Case, readings: Readings) -> None:
 
 
 class Chain:
-    def __init__(self, cases: list[Case], readings: Readings) -> None:
-        self.cases, self.readings = cases, readings
+    def __init__(self, cases: list[Case], readings: Readings, reads: int) -> None:
+        self.cases, self.readings, self.reads = cases, readings, reads
         self.next = {case.previous: case for case in cases if case.previous and case.previous.right is case.left}
 
     def explain(self) -> None:
@@ -89,7 +89,7 @@ class Chain:
         repair = None
         if first.step.source == second.step.source:
             suspects = [Suspect(int(main is first), 0, other.question, may_suit_neighbour=True)]
-            repair = find_slip(failures[main], suspects)
+            repair = find_slip(failures[main], suspects, self.reads)
             if repair is None and (average := find_average(failures[main], suspects)):
                 repair = average[1]
             for case in (first, second):
@@ -125,8 +125,8 @@ class Chain:
             if edit := self._other_relation(case, failure, turned_only=True):
                 step.fix = edit.fix()
             elif not _state_hypothesis(step, failure):
-                self._offer(case, find_slip(failure, suspects))
-        elif repair := find_slip(failure, suspects):
+                self._offer(case, find_slip(failure, suspects, self.reads // 2))
+        elif repair := find_slip(failure, suspects, self.reads):
             self._offer(case, repair)
             _state_hypothesis(step, failure)
         elif average := find_average(failure, suspects):

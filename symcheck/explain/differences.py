@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import chain
 
 from flint import fmpq
 
@@ -87,7 +88,9 @@ class _Comparer:
 
     def gap(self) -> str | None:
         gap = build.subtract(self.claim.right, self.claim.left)
-        for text, term in [("", build.ONE), *self._terms()]:
+        if build.ZERO in (self.claim.left, self.claim.right):
+            return None
+        for text, term in chain([("", build.ONE)], self._terms()):
             if ratio := self.multiple(gap, term):
                 return f"the {'right' if ratio > 0 else 'left'} side is larger by {_times(abs(ratio), text)}"
         return None

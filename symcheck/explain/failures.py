@@ -9,14 +9,16 @@ from symcheck.checking.readings import Question, Readings
 from symcheck.explain.candidates import Symptoms, symptoms_of
 from symcheck.explain.lines import Line
 from symcheck.explain.parts import Parts
-from symcheck.explain.probing import refuted_at
+from symcheck.explain.probing import refuted_at, witness_on
 from symcheck.explain.site import Site
 from symcheck.kernel.claims import Claim, Point
 from symcheck.kernel.judge import screen
+from symcheck.kernel.model import Shape
 from symcheck.notation.conventions import Choices
 from symcheck.syntax.tree import Node
 
 MOST_READINGS = 6
+SMALL_SHAPES = (Shape(1, 1, 1), Shape(1, 2, 1), Shape(2, 1, 1), Shape(2, 2, 1))
 # The other readings of rewards are more general, so they never make a false step true.
 NEVER_HELPS = frozenset({"rewards"})
 
@@ -41,6 +43,17 @@ class Angle:
     @cached_property
     def symptoms(self) -> Symptoms:
         return symptoms_of(self.claim)
+
+    def strays(self, side: int) -> set[str]:
+        """Return the names of the states and actions that are free on this side only."""
+        own, other = (self.claim.right, self.claim.left) if side else (self.claim.left, self.claim.right)
+        return {var.name for var in own.free - other.free if var.sort in ("state", "action")}
+
+    @cached_property
+    def small_point(self) -> Point | None:
+        """Where the claim is false at least cost: most wrong edits are still false there."""
+        found = next(filter(None, (witness_on(self.claim, shape) for shape in SMALL_SHAPES)), None)
+        return found.point if found else self.point
 
 
 class Failure:
@@ -72,7 +85,7 @@ class Failure:
         claim = question.meaning(angle.choices).claim
         if claim is None or claim == angle.claim:
             return False
-        if claim.relation != "=" and angle.point and refuted_at(claim, angle.point):
+        if angle.small_point and refuted_at(claim, angle.small_point):
             return False
         return screen(claim, self.readings.options.seed).verdict == "unchecked"
 

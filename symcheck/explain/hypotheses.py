@@ -10,11 +10,10 @@ from symcheck.checking.readings import Question
 from symcheck.documents import Directive, tokenize
 from symcheck.explain.edits import quoted
 from symcheck.explain.failures import Angle, Failure
-from symcheck.explain.probing import generic_values
+from symcheck.explain.symbol_slips import HORIZONS
+from symcheck.explain.triviality import is_vacuous
 from symcheck.kernel import terms as t
 from symcheck.kernel.analysis import Analysis
-from symcheck.kernel.model import Shape
-from symcheck.kernel.numbers import is_zero
 from symcheck.notation.conventions import CONVENTIONS
 from symcheck.source import Source, Span
 from symcheck.syntax.printing import plain
@@ -41,7 +40,7 @@ def _values(failure: Failure, analysis: Analysis) -> Iterator[Hypothesis]:
     stated = dict.fromkeys(parts.page.spelled(node) for parts, node in numbers if 0 < node.value < 1)
     for param in _scalars(analysis):
         for value in (*stated, "1", *["0"] * (param.name == "λ")):
-            if value != "1" or param.domain == "unit":
+            if value != "1" or (param.domain == "unit" and analysis.claim.relation == "="):
                 yield Hypothesis(f"{param.name} = {value}", f"assume {COMMANDS[param.name]} = {value}")
 
 
@@ -100,7 +99,7 @@ def _candidates(failure: Failure, angle: Angle, has_slip: bool) -> Iterator[Hypo
         return
     if angle.claim.relation != "=" or analysis.piecewise:
         yield from _ranges(failure, analysis)
-    for horizon in (var.name for var in analysis.integers if var.name in ("T", "H")):
+    for horizon in (var.name for var in analysis.integers if var.name in HORIZONS):
         yield Hypothesis("the horizon is infinite", f"assume {horizon} = \\infty")
     if not angle.symptoms.with_one_action:
         yield from _policies(failure, analysis)
@@ -118,25 +117,15 @@ def _assuming(question: Question, directive: str) -> Question | None:
         return None
 
 
-def _is_vacuous(question: Question, angle: Angle) -> bool:
-    """Whether a hypothesis leaves nothing to claim: it turns a bound into an identity, or both sides into 0."""
-    claim = question.meaning(angle.choices).claim
-    values = generic_values(claim, Shape(2, 2)) if claim else []
-    if not values:
-        return False
-    if question.relation not in ("=", "propto"):
-        return all(is_zero(left - right) for left, right in values)
-    claims_zero = any(isinstance(side, Number) for side in (question.left, question.right))
-    return not claims_zero and all(is_zero(left) for left, _ in values)
-
-
 def find_hypothesis(failure: Failure, has_slip: bool) -> Hypothesis | None:
     """For a step that a small edit mends, only a value or a convention is worth a mention."""
     judgements = FULL_JUDGEMENTS
     for angle in failure.angles[:1]:
         for hypothesis in _candidates(failure, angle, has_slip):
             question = _assuming(failure.question, hypothesis.directive)
-            if judgements and question and failure.may_hold(question, angle) and not _is_vacuous(question, angle):
+            if not judgements or not question or not failure.may_hold(question, angle):
+                continue
+            if not is_vacuous(question, question.meaning(angle.choices).claim):
                 judgements -= 1
                 if failure.reading_that_holds(question, angle) is not None:
                     return hypothesis

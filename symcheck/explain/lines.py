@@ -8,6 +8,8 @@ from symcheck.documents import Math
 from symcheck.explain.edits import Edit, Page, imbalance
 from symcheck.syntax.statements import Expression
 
+LONGEST_FORMULA, LONGEST_EXPRESSION = 4_000, 400  # in tokens
+
 
 def _layout(math: Math) -> tuple[list[Expression], list[list[str]]]:
     """Return a formula's expressions, and the relation signs of each statement."""
@@ -29,16 +31,24 @@ class Line:
     def page(self) -> Page:
         return Page(self.math.source.text)
 
+    @property
+    def is_editable(self) -> bool:
+        """Each edit has the whole formula read again, so a very long one is left alone."""
+        short = len(self.math.tokens) <= LONGEST_FORMULA and len(self.expression.tokens) <= LONGEST_EXPRESSION
+        return short and self.math.reread is not None
+
     @cached_property
     def _original(self) -> tuple[list[Expression], list[list[str]]]:
         return _layout(self.math)
 
     def edited(self, edit: Edit) -> "Line | None":
         """Read the formula again. Return None unless the edit has changed this expression and nothing else."""
+        if not self.is_editable:
+            return None
         sides, signs = self._original
         place = next((place for place, side in enumerate(sides) if side.tokens == self.expression.tokens), None)
         removed = self.math.source.excerpt(edit.span)
-        if place is None or self.math.reread is None or imbalance(edit.text) != imbalance(removed):
+        if place is None or imbalance(edit.text) != imbalance(removed):
             return None
         math = self.math.with_edit(edit.span, edit.text)
         new_sides, new_signs = _layout(math)
@@ -49,7 +59,7 @@ class Line:
 
     def has_sign(self, edit: Edit, relation: str) -> bool:
         """Whether an edit of a relation sign is read as this relation, and leaves the expressions as they were."""
-        if self.math.reread is None:
+        if not self.is_editable:
             return False
         math = self.math.with_edit(edit.span, edit.text)
         signs = (sign for statement in block_of(math).statements for sign in statement.signs)

@@ -1,23 +1,27 @@
 """Help with an unchecked step whose line is one near miss away from a meaning."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from symcheck.checking.readings import Question, Readings
 from symcheck.checking.verdicts import Case
 from symcheck.explain import arithmetic_slips, symbol_slips
 from symcheck.explain.differences import difference
-from symcheck.explain.edits import Edit
+from symcheck.explain.edits import Edit, Shows
 from symcheck.explain.failures import Failure
 from symcheck.explain.lines import Line
 from symcheck.explain.parts import Parts
-from symcheck.explain.repairs import Suspect, find_slip, is_trivial
+from symcheck.explain.repairs import Suspect, find_slip
 from symcheck.explain.site import Site
-from symcheck.explain.typos import near_misses
+from symcheck.explain.triviality import is_trivial
+from symcheck.explain.typos import loose_ends, near_misses
 from symcheck.source import Span
 from symcheck.syntax.tree import Node, Unreadable
 
-MOST_TRIED = 6
+MOST_TRIED = 8
+SECOND_SLIP_READS = 12
+# The slips that put a thing of one sort where another belongs.
+WRONG_SORTS = (arithmetic_slips.maximisers, symbol_slips.wrong_values, symbol_slips.swapped_arguments)
 
 
 def _touches(first: Span, second: Span) -> bool:
@@ -28,15 +32,20 @@ def _edits(case: Case, line: Line, other: Line) -> Iterator[tuple[Edit, bool]]:
     """Yield edits, and whether each is a typo so plain that it is worth naming even if the step stays false."""
     culprit, tree = case.step.culprit, line.expression.parsed
     if culprit:
-        yield from ((edit, True) for edit in near_misses(line.page, line.page.span(line.expression.span), culprit))
+        span = line.page.span(line.expression.span)
+        yield from ((edit, True) for edit in near_misses(line.page, span, culprit))
+        yield from ((edit, False) for edit in loose_ends(line.page, span, culprit))
     if isinstance(tree, Unreadable) or case.answer is None:
         return
     site = Site(Parts(tree, line.page), [Parts(other.expression.tree, other.page)])
     if culprit and case.answer.meaning.error:
-        kinds = (symbol_slips.wrong_values, symbol_slips.swapped_arguments)
-        yield from ((edit, False) for kind in kinds for edit in kind(site) if _touches(edit.span, culprit))
+        yield from ((edit, False) for kind in WRONG_SORTS for edit in kind(site) if _touches(edit.span, culprit))
     elif case.answer.meaning.claim and case.answer.judgement.verdict == "undefined":
-        yield from ((edit, False) for edit in arithmetic_slips.missing_powers(site))
+        # A sum with no value has lost its discount, the index of it or the brackets after it, or runs too far.
+        lost = arithmetic_slips.missing_powers(site), arithmetic_slips.brackets(site)
+        bounds = (edit for edit in symbol_slips.off_by_one(site) if edit.shows is Shows.UNKNOWN)
+        powers = (edit for edit in symbol_slips.wrong_indices(site) if edit.shows is Shows.ALWAYS)
+        yield from ((edit, False) for edit in chain(*lost, powers, bounds))
 
 
 def _asked(case: Case, trees: list[Node]) -> Question:
@@ -64,7 +73,7 @@ def _mend(case: Case, readings: Readings, side: int) -> bool:
             failure = Failure(readings, question, *lines)
             detail = difference(failure)
             step.difference = f"with {edit.description} the step is false" + (f": {detail}" if detail else "")
-            if repair := find_slip(failure, [Suspect(side)]):
+            if repair := find_slip(failure, [Suspect(side)], SECOND_SLIP_READS):
                 step.fix = edit.then(repair.edit, step.source.text).fix()
             return True
         if is_typo:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from symcheck.explain.edits import Page
 from symcheck.notation import letters
@@ -72,7 +73,7 @@ def _sums(node: Node) -> Iterator[Node]:
             yield from _sums(unit.bottom)
 
 
-def _bound_by(binder: Symbol) -> list[Node]:
+def bound_by(binder: Symbol) -> list[Node]:
     return [operands(item, "relation")[0] for item in operands(binder.sub)]
 
 
@@ -94,12 +95,7 @@ class Parts:
 
     @cached_property
     def applications(self) -> list[tuple[Symbol, Group]]:
-        pairs = (
-            pair
-            for node in self.nodes
-            if isinstance(node, Product)
-            for pair in zip(node.factors, node.factors[1:], strict=False)
-        )
+        pairs = (pair for node in self.nodes if isinstance(node, Product) for pair in pairwise(node.factors))
         return [(x, y) for x, y in pairs if isinstance(x, Symbol) and isinstance(y, Group) and is_applied(x, y)]
 
     @cached_property
@@ -110,7 +106,7 @@ class Parts:
 
     @cached_property
     def bound(self) -> list[Node]:
-        return [variable for binder in self.binders for variable in _bound_by(binder)]
+        return [variable for binder in self.binders for variable in bound_by(binder)]
 
     @cached_property
     def indices(self) -> list[tuple[Node, Node]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 from random import Random
 
 from symcheck.kernel.analysis import Analysis
@@ -14,12 +15,14 @@ from symcheck.kernel.judge import replay
 from symcheck.kernel.model import Shape
 from symcheck.kernel.numbers import Number
 from symcheck.kernel.sampling import Sampler
+from symcheck.kernel.tables import Table
 from symcheck.kernel.terms import Var
 from symcheck.kernel.trials import Trial, generic_trial
 
-PROBE_WORK = 60_000
+PROBE_WORK = 40_000
 SMALL_VALUATIONS = 12
 EXTREME_MODELS = 5
+FEW_VALUATIONS = 3
 # Late enough that the trajectory's variables at the usual times are unrelated.
 SETTLES = 12
 
@@ -48,10 +51,13 @@ def witness_on(claim: Claim, shape: Shape) -> Witness | None:
     valuations = small_valuations(analysis)
     with limited(PROBE_WORK):
         for trial in _trials(analysis, shape):
+            counted = []
             for integers in valuations:
                 with suppress(NoValue, RecursionError):
                     if witness := trial.run(integers).witness:
                         return witness
+                    counted.append(integers)
+            valuations = counted[:FEW_VALUATIONS] or valuations
     return None
 
 
@@ -67,10 +73,13 @@ def generic_values(claim: Claim, shape: Shape) -> list[tuple[Number, Number]]:
     """Return the two sides on one generic model, at several values of the free variables."""
     analysis = Analysis(claim)
     trial = generic_trial(analysis, Point(Shape(*claim.shape) if claim.shape else shape, {}, settles=SETTLES))
-    pairs: list[tuple[Number, Number]] = []
-    with limited(PROBE_WORK):
-        for integers in small_valuations(analysis):
+    valuations = small_valuations(analysis)
+
+    def tables() -> Iterator[tuple[Table, Table]]:
+        # The very smallest integers often leave sums empty.
+        for integers in valuations[2:] + valuations[:2]:
             with suppress(NoValue, RecursionError):
-                left, right = trial.sides(integers)
-                pairs += zip(left.data, right.data, strict=True)
-    return pairs
+                yield trial.sides(integers)
+
+    with limited(PROBE_WORK):
+        return [pair for x, y in islice(tables(), FEW_VALUATIONS) for pair in zip(x.data, y.data, strict=True)]

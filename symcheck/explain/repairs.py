@@ -2,24 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import combinations
 from typing import NamedTuple
 
 from symcheck.checking.readings import Question
 from symcheck.explain.candidates import ranked
 from symcheck.explain.edits import Edit
 from symcheck.explain.failures import Angle, Failure, with_side
-from symcheck.explain.probing import generic_values
-from symcheck.kernel.model import Shape
-from symcheck.kernel.numbers import is_zero
+from symcheck.explain.triviality import is_hollow_bound, is_trivial
+from symcheck.kernel.analysis import Analysis
 from symcheck.source import Span
-from symcheck.syntax.tree import Node, Sum, Unreadable, descendants
+from symcheck.syntax.tree import Node, Unreadable
 
-# How many edited lines are read for one step: under the likeliest reading of the file, and under each further one.
-READS = (48, 12, 8)
+# The share of a step's reads that goes to the likeliest reading of the file, and to each further one.
+SHARES = (1, 1 / 4, 1 / 8)
 FULL_JUDGEMENTS = 4
 SIGN_SPELLINGS = {"<=": "\\le", ">=": "\\ge", "<": "<", ">": ">"}
-TURNED = {"<=": (">=",), ">=": ("<=",), "<": ("<=", ">"), ">": (">=", "<")}
+TURNED = {"=": ("<=", ">="), "<=": (">=",), ">=": ("<=",), "<": ("<=", ">"), ">": (">=", "<")}
 MIRRORED_SPELLINGS = str.maketrans("<>≤≥⩽⩾", "><≥≤⩾⩽")
 
 
@@ -37,26 +35,6 @@ class Repair(NamedTuple):
     edit: Edit
     side: int
     suits_neighbour: bool
-
-
-def _cancellations(tree: Node) -> int:
-    sums = (node for node in descendants(tree) if isinstance(node, Sum))
-    pairs = (pair for node in sums for pair in combinations(zip(node.signs, node.terms, strict=True), 2))
-    return sum(x == y and sign != other for (sign, x), (other, y) in pairs)
-
-
-def is_trivial(question: Question, before: Question | None) -> bool:
-    """Whether an edit has only copied the other side, or made two terms cancel."""
-    counts = [_cancellations(x.left) + _cancellations(x.right) if x else 0 for x in (before, question)]
-    return question.left == question.right or counts[1] > counts[0]
-
-
-def _zeroes_a_bound(question: Question, side: int, angle: Angle) -> bool:
-    claim = question.meaning(angle.choices).claim
-    if claim is None or claim.relation == "=":
-        return False
-    values = generic_values(claim, Shape(2, 2))
-    return bool(values) and all(is_zero(pair[side]) for pair in values)
 
 
 @dataclass
@@ -89,7 +67,7 @@ class Search:
         failure, question = self.failure, self.failure.with_side(suspect.side, tree)
         if not failure.may_hold(question, angle):
             return None
-        if is_trivial(question, failure.question) or _zeroes_a_bound(question, suspect.side, angle):
+        if is_trivial(question, failure.question) or is_hollow_bound(question.meaning(angle.choices).claim):
             return None
         self.judgements -= 1
         choices = failure.reading_that_holds(question, angle)
@@ -104,17 +82,20 @@ def _trials(failure: Failure, suspects: list[Suspect], angle: Angle) -> Iterator
     found = [
         (rank + suspect.handicap, suspect, edit)
         for suspect in suspects
-        for rank, edit in ranked(failure.site(suspect.side), angle.symptoms)
+        if failure.lines[suspect.side].is_editable
+        for rank, edit in ranked(failure.site(suspect.side), angle.symptoms, angle.strays(suspect.side))
     ]
     return ((suspect, edit) for _, suspect, edit in sorted(found, key=lambda trial: trial[0]))
 
 
-def find_slip(failure: Failure, suspects: list[Suspect]) -> Repair | None:
+def find_slip(failure: Failure, suspects: list[Suspect], reads: int) -> Repair | None:
+    """`reads` is how many edited lines may be read."""
     search = Search(failure)
     # The reading under which the step is least wrong is the likeliest.
     angles = sorted(failure.angles, key=lambda angle: (angle.point is None, sum(angle.symptoms[:3])))
     repairs = (
-        search.first_repair(_trials(failure, suspects, x), x, reads) for x, reads in zip(angles, READS, strict=False)
+        search.first_repair(_trials(failure, suspects, angle), angle, int(reads * share))
+        for angle, share in zip(angles, SHARES, strict=False)
     )
     return next(filter(None, repairs), None)
 
@@ -128,9 +109,11 @@ def _spelled_sign(written: str, old: str, new: str) -> str:
 
 
 def find_relation(failure: Failure, sign: Span) -> Edit | None:
-    """Turn an inequality round or allow equality in it; or find that an equation holds as an inequality."""
+    """Turn an inequality round or allow equality in it; or find that an equation with a maximum is only a bound."""
     relation, line = failure.question.relation, failure.lines[1]
-    for other in ("<=", ">=") if relation == "=" else TURNED.get(relation, ()):
+    if relation == "=" and not any(Analysis(angle.claim).piecewise for angle in failure.angles[:1]):
+        return None
+    for other in TURNED.get(relation, ()):
         question = replace(failure.question, relation=other)
         edit = line.page.replace(sign, _spelled_sign(line.page.spelled(sign), relation, other))
         for angle in failure.angles[:1]:

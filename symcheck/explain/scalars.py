@@ -29,14 +29,18 @@ def _factored(value: RationalFunction, names: list[str]) -> str:
     return str(sympy.factor(top / bottom)).replace("**", "^").replace("*", " ")
 
 
+def _is_scalar(term: t.Term) -> bool:
+    if isinstance(term, t.Param):
+        return not term.args
+    return term.result == "int" or isinstance(term, t.Num | t.Add | t.Mul | t.Pow | t.Range)
+
+
 def scalar_difference(claim: Claim) -> str | None:
     analysis = Analysis(claim)
     params = [term for term in analysis.terms if isinstance(term, t.Param)]
-    if claim.left.free or claim.right.free or not params or any(param.args for param in params):
+    if claim.left.free or claim.right.free or not params or not all(map(_is_scalar, analysis.terms)):
         return None
     model = SymbolicModel(Shape(1, 1), len(params))
-    if any(isinstance(term, t.Over) for term in analysis.terms):
-        return None
     try:
         with limited(PROBE_WORK):
             value = Evaluator(model, analysis.replacements).table(subtract(claim.right, claim.left), {}).data[0]

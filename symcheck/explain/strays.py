@@ -63,6 +63,10 @@ def _slot_names(claim: Claim, side: t.Term, other: t.Term, point: Point) -> Iter
         yield f"{LETTERS[sort]}_{index if len(index) == 1 else f'{{{index}}}'}"
 
 
+def _listed(names: list[str]) -> str:
+    return f"{', '.join(names[:-1])} and {names[-1]} are" if names[1:] else f"{names[0]} is"
+
+
 def strays(claim: Claim) -> str | None:
     # Horizons lie past the other integers, and no two integers are next to each other.
     order = sorted(Analysis(claim).integers, key=lambda var: var.name.isupper())
@@ -75,5 +79,5 @@ def strays(claim: Claim) -> str | None:
         with suppress(NoValue), limited(PROBE_WORK):
             names += _slot_names(claim, side, other, point)
         if 0 < len(names) <= MOST_NAMED:
-            sentences.append(f"{' and '.join(names)} {'is' if len(names) == 1 else 'are'} free on the {name} only")
+            sentences.append(f"{_listed(names)} free on the {name} only")
     return "; ".join(sentences) or None

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, pairwise, permutations
 
 from symcheck.explain.edits import Edit, Shows, quoted
-from symcheck.explain.parts import Parts, arguments, is_policy, units
+from symcheck.explain.parts import Parts, arguments, bound_by, is_policy, units
 from symcheck.explain.site import Site
 from symcheck.notation import letters
 from symcheck.source import Span
 from symcheck.syntax.printing import plain
-from symcheck.syntax.tree import Group, Node, Number, Spread, Sum, Symbol, descendants, factors, is_named, operands
+from symcheck.syntax.spellings import GREEK
+from symcheck.syntax.tree import NOWHERE, Group, Node, Spread, Sum, Symbol, descendants, factors, is_named, operands
 
 _OFFSET = re.compile(r"(.*?)\s*([+-]?)\s*(\d+)", re.S)
+GREEK_LETTERS = frozenset(GREEK.values())
+HORIZONS = ("T", "H")
 SHOWN_BY = {"state": Shows.WITH_STATES, "action": Shows.WITH_ACTIONS}
 # The letters that are mistaken for each, by whether they take an action.
 OF_STATES, OF_PAIRS = "Vv", "QqAr"
@@ -49,18 +52,30 @@ def wrong_indices(site: Site) -> Iterator[Edit]:
     page = site.page
     for index, carrier in site.own.indices:
         shows = _shows_through(carrier)
-        leaves = [x for x in descendants(index) if isinstance(x, Symbol)] or [index]
+        leaves: list[Node] = [x for x in descendants(index) if isinstance(x, Symbol)] or [index]
         for leaf in leaves:
             others = [text for node, text in site.counters.items() if node != leaf]
-            starts = ["0", "1"] if leaf is index and not isinstance(index, Number) else []
+            starts = ["0", "1"] if leaf is index else []
             yield from (page.replace(leaf, other, shows, carrier) for other in (*others, *starts))
         text = page.spelled(index)
+        if (offset := _OFFSET.fullmatch(text)) and int(offset[3]) > 2:
+            yield page.replace(index, text[: offset.start(3)] + "1", shows, carrier)
         for sign in re.finditer("[+-]", text):
             flipped = text[: sign.start()] + "+-"[sign[0] == "+"] + text[sign.end() :]
             yield page.replace(index, flipped, shows, carrier)
     for binder in site.own.binders:
-        if binder.sup and not is_named(binder.sup, "∞"):
+        # That a horizon is infinite is a hypothesis, and no slip.
+        if binder.sup and not is_named(binder.sup, "∞", *HORIZONS):
             yield page.replace(binder.sup, "\\infty", Shows.ALWAYS, binder)
+
+
+def mismatched_times(site: Site) -> Iterator[Edit]:
+    """Give a state and an action that are arguments of one symbol the same time."""
+    for _, group in site.own.applications:
+        timed = [(x, time) for x in arguments(group)[-2:] if (time := letters.time_of(x)) and time.span != NOWHERE]
+        for (variable, time), (_, other) in permutations(timed, 2):
+            if time != other:
+                yield site.page.replace(time, site.page.spelled(other), _shows(variable), site.own.around(variable))
 
 
 def wrong_variables(site: Site) -> Iterator[Edit]:
@@ -102,6 +117,16 @@ def wrong_accents(site: Site) -> Iterator[Edit]:
                     if other.name == symbol.name and (other.accent, other.primes) != (symbol.accent, symbol.primes):
                         text = parts.page.spelled(parts.letter(other))
                         yield site.page.replace(site.own.letter(symbol), text, within=site.own.around(symbol))
+
+
+def wrong_letters(site: Site) -> Iterator[Edit]:
+    """Put a Greek letter of the neighbouring lines for one that only this line has."""
+    theirs = {x.name for parts in site.neighbours for x in parts.symbols}
+    lacking = sorted((theirs - {x.name for x in site.own.symbols} | {"γ"}) & GREEK_LETTERS)
+    for symbol in site.own.symbols:
+        if symbol.name in GREEK_LETTERS - theirs - {"π", "γ", "τ", "θ"}:
+            for text in filter(None, map(site.letter, lacking)):
+                yield site.page.replace(site.own.letter(symbol), text, within=site.own.around(symbol))
 
 
 def wrong_values(site: Site) -> Iterator[Edit]:
@@ -153,14 +178,9 @@ def weights(site: Site, variable: Node, name: str) -> Iterator[str]:
 
 def missing_weights(site: Site) -> Iterator[Edit]:
     for binder in site.own.binders:
-        bound = [operands(item, "relation")[0] for item in operands(binder.sub)]
-        for variable in (x for x in bound if letters.sort_of(x) and binder.name in ("\\sum", "\\max")):
-            for weight in weights(site, variable, site.page.spelled(variable)):
-                if binder.name == "\\sum":
-                    yield site.page.append(" " + weight, binder, _shows(variable))
-                elif letters.sort_of(variable) == "action":
-                    scripts = site.page.text[site.own.letter(binder).end : site.page.span(binder).end]
-                    yield site.page.replace(binder, f"\\sum{scripts} {weight}", Shows.WITH_ACTIONS)
+        for variable in bound_by(binder) if binder.name == "\\sum" else ():
+            for weight in weights(site, variable, site.page.spelled(variable)) if letters.sort_of(variable) else ():
+                yield site.page.append(" " + weight, binder, _shows(variable))
 
 
 def short_lists(site: Site) -> Iterator[Edit]:
@@ -178,21 +198,24 @@ def _conditions(parts: Parts) -> list[Node]:
     return [x for group in groups for part in operands(group.body, "given")[1:] for x in operands(part)]
 
 
+def _pins(site: Site) -> Iterator[str]:
+    """Yield conditions such as `A_t = a`, for each free state or action."""
+    timed = [(x, time) for x in site.variables if isinstance(x, Symbol) and (time := letters.time_of(x))]
+    for slot, time in [(x, time) for x, time in timed if not isinstance(time, Sum)][:1]:
+        for variable, text in site.variables.items():
+            if not letters.time_of(variable) and variable not in site.own.bound and isinstance(variable, Symbol):
+                letter = variable.name.upper() if slot.name.isupper() else variable.name
+                yield f"{plain(Symbol(letter, sub=time))} = {text}"
+
+
 def conditions(site: Site) -> Iterator[Edit]:
     """Drop a condition, or add one that these lines have elsewhere or that pins a free state or action."""
     page = site.page
     known = site.spellings(lambda parts: [x for x in _conditions(parts) if letters.is_assignment(x)])
-    timed = {x: text for x, text in site.variables.items() if letters.time_of(x)}
-    pins = [
-        f"{slot} = {text}"
-        for variable, text in site.variables.items()
-        if variable not in timed and variable not in site.own.bound
-        for other, slot in timed.items()
-        if letters.sort_of(other) == letters.sort_of(variable) and not isinstance(letters.time_of(other), Sum)
-    ]
+    pins = list(_pins(site))
     for term in site.own.terms:
         parts = [part for unit in units(term) for part in factors(unit)]
-        for head, group in zip(parts, parts[1:], strict=False):
+        for head, group in pairwise(parts):
             if not is_named(head, *letters.EXPECTATIONS, *letters.PROBABILITIES) or not isinstance(group, Group):
                 continue
             body, *given = operands(group.body, "given")

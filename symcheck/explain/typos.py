@@ -27,6 +27,11 @@ NEAR_MISSES = [
     )
 ]
 COMMANDS = sorted(name for name in {*sp.ALIASES, *sp.ALIASES.values(), *sp.ACCENTS, *sp.FONTS} if name[0] == "\\")
+HOLES = [
+    (re.compile(r"(?<=[(,])\s*(?=[,)]|\\mid)"), ("a", "s", "a'", "s'", "a_t", "s_t")),  # r(s, )
+    (re.compile(r"(?<=[a-zA-Z][+-])\s*(?=\})"), ("1",)),  # s_{t+}
+]
+_MINUS = re.compile(r"(?<= )-(?= )")
 CLOSERS = {"(": ")", "[": "]"}
 
 
@@ -52,4 +57,17 @@ def near_misses(page: Page, line: Span, culprit: Span) -> Iterator[Edit]:
     if (command := re.match(r"\\[a-zA-Z]{3,}", word)) and command[0] not in COMMANDS:
         for close in get_close_matches(command[0], COMMANDS, 2, 0.8):
             yield page.replace(Span(culprit.start, culprit.start + command.end()), close)
+
+
+def loose_ends(page: Page, line: Span, culprit: Span) -> Iterator[Edit]:
+    """Yield guesses at a missing argument, digit or bracket, and at the sign that spoils a pattern of dots."""
+    for pattern, fillers in HOLES:
+        for hole in pattern.finditer(page.text, line.start, line.end):
+            yield from (
+                Edit(Span(*hole.span()), x, f"{quoted(x)} after {page.ending(Span(line.start, hole.start()))}")
+                for x in fillers
+            )
+    if sp.ALIASES.get(page.text[culprit.start : culprit.end]) == "…":
+        signs = _MINUS.finditer(page.text, line.start, line.end)
+        yield from (page.replace(Span(*sign.span()), "+") for sign in signs)
     yield from _unclosed(page, line, culprit)
