@@ -5,6 +5,7 @@ A crash does not end the run: each distinct one is printed once, with the input 
 
 import sys
 import traceback
+from random import Random
 
 import atheris
 
@@ -16,7 +17,7 @@ crashes = set()
 
 
 def mutate(data, max_size, seed):
-    random = garbling.Random(seed)
+    random = Random(seed)
     if random.random() < 0.2:
         return atheris.Mutate(data, max_size)
     text = data.decode(errors="ignore") if random.random() < 0.9 else ""
@@ -35,6 +36,6 @@ def try_input(data):
 
 
 if __name__ == "__main__":
-    options = ["-max_len=600", "-len_control=0", "-timeout=60", "-seed=1", "-print_final_stats=1", *sys.argv[2:]]
+    options = ["-max_len=900", "-len_control=0", "-timeout=60", "-seed=1", "-print_final_stats=1", *sys.argv[2:]]
     atheris.Setup([sys.argv[0], *options], try_input, custom_mutator=mutate)
     atheris.Fuzz()

@@ -9,9 +9,7 @@ from pathlib import Path
 from random import Random
 
 from tests.oracle.refutation import refute
-from tests.trust.mutation import FAULTS, Mutant, steps_that_hold
-
-DERIVATIONS = Path(__file__).parents[2] / "derivations"
+from tests.trust.mutation import DERIVATIONS, FAULTS, Mutant, steps_that_hold
 
 
 def main(count=6_000, seed=0):

@@ -272,6 +272,8 @@ class Grammar(Algebra):
     def event(self, scope, time, sort=None):
         sort = sort or self.pick("state", "state", "action")
         slot, wanted = self.slot(sort, time), variable(self.pick(*getattr(scope, sort)))
+        if self.pick(*[False] * 7, True):
+            wanted = self.slot(sort, shifted(time, 1))
         return Formula(f"{slot.text} = {wanted.text}", lambda env: int(slot.value(env) == wanted.value(env)))
 
     def conditions(self, scope, times):

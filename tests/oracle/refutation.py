@@ -9,9 +9,10 @@ from tests.oracle.arithmetic import Undecided, Undefined
 from tests.oracle.interpreter import Interpreter
 from tests.oracle.world import World
 
-SHAPES = [(2, 2), (3, 2), (2, 3), (2, 2), (1, 2), (2, 1)]
+SHAPES = [(2, 2), (3, 2), (2, 3), (1, 2), (3, 2), (2, 1), (2, 2), (2, 2), (2, 2), (1, 1), (3, 1)]
 MODELS = {"=": 3, "propto": 3}
 MODELS_FOR_A_BOUND = 24
+CLIMB_EVERY, CLIMB_STEPS, CLIMB_NODES = 3, 150, 150_000
 INTEGERS = range(4)
 VALUATIONS_ON_A_MODEL = 5
 PRINTED_DIGITS = 13
@@ -78,6 +79,25 @@ def values_of_sides(claim, interpret, integers):
     return [(interpret(claim.left, env), interpret(claim.right, env)) for env in envs]
 
 
+def climb(claim, world, integers):
+    """Redraw one parameter at a time, and keep what brings a bound no further from failing."""
+    direction, best, nodes = 1 if "<" in claim.relation else -1, -2, 0
+    for _ in range(CLIMB_STEPS if world.numbers else 0):
+        interpret = Interpreter(world.neighbour(), replacements(claim))
+        try:
+            pairs = values_of_sides(claim, interpret, integers)
+        except (Undefined, Undecided):
+            pairs = []
+        if is_false(claim, interpret, pairs):
+            return True
+        nearness = max((direction * (x - y) / (abs(x) + abs(y)) for x, y in pairs if x or y), default=-2)
+        if pairs and nearness >= best:
+            best, world = nearness, interpret.world
+        if (nodes := nodes + interpret.nodes) > CLIMB_NODES:
+            break
+    return False
+
+
 def refute(claim):
     """Return True if a model refutes the claim, False if all that were tried agree with it, and else None."""
     wanted, counted, patience = MODELS.get(claim.relation, MODELS_FOR_A_BOUND), 0, 3
@@ -98,6 +118,8 @@ def refute(claim):
                     return False if counted else None
                 continue
             if is_false(claim, interpret, pairs):
+                return True
+            if world.wild and not tried and counted % CLIMB_EVERY == 1 and climb(claim, world, integers):
                 return True
             if (tried := tried + 1) == VALUATIONS_ON_A_MODEL:
                 break
@@ -129,9 +151,9 @@ def is_valid(world, counterexample):
     return all(sum(row) == 1 and min(row) >= 0 for row in rows.values()) and all(0 <= x <= 1 for x in discounts)
 
 
-def is_printed_as(number, text):
+def is_printed_as(number, text, interpret):
     if not text.startswith("≈"):
-        return number == Fraction(text)
+        return interpret.related("=", number, Fraction(text))
     printed = Fraction(text[1:])
     return abs(number - printed) * 10**PRINTED_DIGITS <= max(abs(printed), Fraction(1, 10**30))
 
@@ -149,7 +171,7 @@ def replay(claim, counterexample):
         left, right = interpret(claim.left, env), interpret(claim.right, env)
     except Undefined as reason:
         return f"a side has no value: {reason}"
-    if not (is_printed_as(left, counterexample["left"]) and is_printed_as(right, counterexample["right"])):
+    if not all(is_printed_as(x, counterexample[side], interpret) for x, side in ((left, "left"), (right, "right"))):
         return f"the sides are {float(left)} and {float(right)}"
     if claim.relation != "propto" and not is_false(claim, interpret, [(left, right)]):
         return "the two values satisfy the relation"

@@ -1,10 +1,13 @@
 """One exact MDP, with its parameters under the labels that a report gives them: `γ`, `r(0,1)`, `P(1|0,0)`."""
 
+from copy import copy
 from fractions import Fraction
 from itertools import product
 from random import Random
 
 from tests.oracle.arithmetic import Undefined, extreme, solve
+
+EXTREMES = (Fraction(1, 200), Fraction(1, 200), Fraction(199, 200), Fraction(199, 200), Fraction(1, 2))
 
 
 class World:
@@ -15,14 +18,23 @@ class World:
         self.numbers, self.settles = dict(given), settles
         self.path = {(sort, min(time, settles)): x for (sort, time), x in dict(path).items()}
         self.random, self.wild = Random(seed), wild
-        self.ranges = {}
+        self.ranges, self.rows = {}, []
 
     def all(self, sort):
         return range(self.sizes[sort])
 
     def _fraction(self):
         share = Fraction(self.random.randint(1, 96), 97)
-        return self.random.choice((share, Fraction(1, 200), Fraction(199, 200))) if self.wild else share
+        return self.random.choice((share, *EXTREMES)) if self.wild else share
+
+    def neighbour(self):
+        """Return a world that will draw one number or one row anew, and is otherwise the same."""
+        twin = copy(self)
+        forgotten = self.random.choice(self.rows + [[label] for label in self.numbers if "|" not in label])
+        forgotten = next((row for row in self.rows if forgotten[0] in row), forgotten)
+        twin.numbers = {label: x for label, x in self.numbers.items() if label not in forgotten}
+        twin.rows = [row for row in self.rows if row != forgotten]
+        return twin
 
     def number(self, name, *args, unit=False):
         label = f"{name}({_listed(args)})" if args else name
@@ -37,6 +49,7 @@ class World:
     def row(self, name, sort, *args):
         labels = [f"{name}({x}|{_listed(args)})" if args else f"{name}({x})" for x in self.all(sort)]
         if labels[0] not in self.numbers:
+            self.rows.append(labels)
             weights = [self._fraction() for _ in labels]
             self.numbers |= {label: weight / sum(weights) for label, weight in zip(labels, weights, strict=True)}
         return [self.numbers[label] for label in labels]

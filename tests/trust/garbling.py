@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable
-from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from symcheck.documents import Loader, Math, latex, markdown, notebook, restruct
 from symcheck.engine import check_document
 from symcheck.options import Options
 from tests.oracle.grammar import Grammar
+from tests.trust.mutation import DERIVATIONS
 
 PIECE = re.compile(r"\\[a-zA-Z]+|\\.|\s+|.", re.S)
 MATH = r"""
@@ -27,18 +27,17 @@ MACROS = r"""
 \DeclareMathOperator \newif \ifx \iffalse \iftrue \ifmmode \else \fi \csname \endcsname \@ifstar \@ifnextchar \only
 \IfNoValueTF \ensuremath \global \x \y \x \y #1 #2 ## # [1] [2] [] {m} {o} {O{#1}} {e{_^}} <2-> { } { } * $ $$ % =
 """.split()  # noqa: SIM905
-MARKUP = [
-    *[r"$$", r"$$", r"$", r"\[", r"\]", r"\(", r"\)", r"\begin{align}", r"\end{align}", r"\end{document}", r"\input{x}", r"\verb", r"<!--", r"-->", r"symcheck:", r"%", r"`", r"```"],
-    *["\n", "\n", "\n\n", "\r\n", "    ", "\t", "> ", "- ", "| ", "```math\n", "```{eval-rst}\n", ":::", "::", "\xa0"],
-    *[".. math::\n\n   ", ".. symcheck: ", ".. include:: x\n", ":math:`", "<pre>", "{{< katex >}}", "&lt;", "x = y"],
-]
+MARKUP = r"""
+$$ $$ $ \[ \] \( \) \begin{align} \end{align} \end{document} \input{x} \verb <!-- --> symcheck: % ` ``` ::: :: :math:`
+<pre> &lt; x=y
+""".split()  # noqa: SIM905
+MARKUP += ["\n", "\n", "\n\n", "\r\n", "    ", "\t", "\xa0", "> ", "- ", "| ", "{{< katex >}}", "```{include} x\n"]
+MARKUP += ["```math\n", "```{eval-rst}\n", ".. math::\n\n   ", ".. symcheck: ", ".. include:: x\n"]
 DIRECTIVES = [f"\n% symcheck: {name} " for name in ("let", "policy", "kernel", "define", "assume", "convention")]
-EXAMPLES = Path(__file__).parents[2] / "derivations"
 BLOCKS = [
     block
-    for path in sorted(EXAMPLES.rglob("*.md"))
-    for block in re.findall(r"\$\$(.{,400}?)\$\$|\$\$.*?\$\$", path.read_text(encoding="utf-8"), re.S)
-    if block
+    for path in sorted(DERIVATIONS.rglob("*.md"))
+    for block in re.findall(r"```math\n(.*?)\n```", path.read_text(encoding="utf-8"), re.S)
 ]
 
 

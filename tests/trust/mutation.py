@@ -2,6 +2,7 @@
 
 from copy import copy
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import NamedTuple
 
 from symcheck.checking.blocks import block_of
@@ -13,6 +14,7 @@ from tests.oracle.arithmetic import Undecided
 from tests.oracle.refutation import refute, replay
 from tests.trust.slips import slips
 
+DERIVATIONS = Path(__file__).parents[2] / "derivations"
 FAULTS = ("false pass", "false alarm", "passed over")
 
 
@@ -40,6 +42,12 @@ def place_of(block, offset):
     return None
 
 
+def in_context(slip, math):
+    text, (start, end) = math.source.text, slip.span
+    before, after = text[math.span.start : start][-45:], text[end : math.span.end][:45]
+    return " ".join(f"{before}«{text[start:end]}→{slip.replacement.strip()}»{after}".split())
+
+
 class Original:
     """A step, with the state that its document was in just before it."""
 
@@ -57,8 +65,7 @@ class Original:
         case, sign = self.case, self.case.step.span.start
         math = case.right_math.with_edit(slip.span, slip.replacement)
         text = math.source.text
-        shown = f"{text[max(slip.span.start - 45, math.span.start) : slip.span.start]}«{case.step.source.excerpt(slip.span)}→{slip.replacement.strip()}»"
-        shown = " ".join((shown + text[slip.span.start + len(slip.replacement) : math.span.end][:45]).split())
+        shown = in_context(slip, case.right_math)
         on_left = slip.span.end <= sign
         block = block_of(math)
         found = place_of(block, sign + on_left * (len(text) - len(case.step.source.text)))
