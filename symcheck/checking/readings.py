@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from symcheck.kernel.claims import Judgement
-from symcheck.kernel.judge import judge, screen
+from symcheck.kernel.judge import judge, refutes, screen
 from symcheck.notation.claims import Meaning, meaning
 from symcheck.notation.context import Context
 from symcheck.notation.conventions import CONVENTIONS, Choices
@@ -19,6 +19,7 @@ from symcheck.syntax.tree import Node
 UNREADABLE = Judgement("undefined")
 # Only so many steps are searched for the line that settled a reading; else its first use is named.
 SETTLING_STEPS = 4
+GUESSED_CHANGES = 2
 
 
 def _chosen(choices: Choices, key: str) -> str:
@@ -67,28 +68,38 @@ class Readings:
         judgement = judge(read.claim, self.options.size, self.options.seed) if read.claim else UNREADABLE
         return Answer(judgement, read, choices)
 
-    def survives(self, question: Question, choices: Choices) -> bool:
-        """Whether a step may hold under a reading. One generic model is enough to tell for an identity."""
+    def _unrefuted(self, question: Question, choices: Choices) -> bool:
         claim = question.meaning(choices).claim
-        if claim is None or screen(claim, self.options.seed).verdict != "unchecked":
+        return claim is not None and screen(claim, self.options.seed).verdict == "unchecked"
+
+    def _survives(self, question: Question, choices: Choices) -> bool:
+        """Whether a step holds under another reading too. One generic model is enough to tell for an identity."""
+        if not self._unrefuted(question, choices):
             return False
-        return claim.relation == "=" or self.judged(question, choices).judgement.verdict == "holds"
+        return question.relation == "=" or self.judged(question, choices).judgement.verdict == "holds"
 
     def variants(
-        self, question: Question, choices: Choices, fixed: frozenset[str] = frozenset(), only_open: bool = True
+        self,
+        question: Question,
+        choices: Choices,
+        fixed: frozenset[str] = frozenset(),
+        only_open: bool = True,
+        changes: int = len(CONVENTIONS),
     ) -> Iterator[Choices]:
         """Yield each way to choose the conventions that a step consults, the nearest to `choices` first."""
-        queue = [(choices, fixed | question.context.conventions.keys())]
-        for current, decided in queue:
+        queue = [(choices, fixed | question.context.conventions.keys(), changes)]
+        for current, decided, left in queue:
             yield current
             read = question.meaning(current)
-            for key in [key for key in read.consulted if key not in decided]:
+            for key in [key for key in read.consulted if key not in decided and left]:
                 decided, convention = decided | {key}, CONVENTIONS[key]
                 if not convention.by_directive and (read.claim or convention.changes_sorts):
                     # Whatever holds for any function V also holds for a policy's value, so that reading never helps.
                     others = [value for value in convention.readings if value not in (_chosen(current, key), "any")]
                     queue += [
-                        (current | {key: x}, decided) for x in others if not only_open or self._may_be_open(key, x)
+                        (current | {key: x}, decided, left - 1)
+                        for x in others
+                        if not only_open or self._may_be_open(key, x)
                     ]
 
     def _may_be_open(self, key: str, value: str) -> bool:
@@ -98,7 +109,7 @@ class Readings:
         since, self.last_open[key, value] = self.last_open.get((key, value), 0), len(self.held)
         for question in [x for x in self.held[since:] if key in x.meaning(self.choices).consulted][:SETTLING_STEPS]:
             options = self.variants(question, self.choices | {key: value}, frozenset({key}), only_open=False)
-            if not any(self.survives(question, option) for option in options):
+            if not any(self._unrefuted(question, option) for option in options):
                 self.closed.add(frozenset({(key, value)}))
                 return False
         return True
@@ -106,11 +117,11 @@ class Readings:
     def _completed(self, choices: Choices, fixed: frozenset[str]) -> Choices | None:
         """Change the conventions that are not fixed until every step that has held still does."""
         for question in self.held:
-            if question.meaning(choices) is question.meaning(self.choices) or self.survives(question, choices):
+            if question.meaning(choices) is question.meaning(self.choices) or self._survives(question, choices):
                 continue
             for option in self.variants(question, choices, fixed, only_open=False):
                 used = frozenset(question.meaning(option).consulted)
-                if self.survives(question, option) and (found := self._completed(option, fixed | used)) is not None:
+                if self._survives(question, option) and (found := self._completed(option, fixed | used)) is not None:
                     return found
             return None
         return choices
@@ -128,9 +139,11 @@ class Readings:
         best = self.judged(question, self.choices)
         if best.judgement.verdict in ("holds", "unchecked"):
             return best
-        for choices in self.variants(question, self.choices):
-            claim = question.meaning(choices).claim
-            if claim is None or claim == best.meaning.claim:
+        # A step that rests on a guess can't fail, so there is no need to rule out every far-fetched reading.
+        changes = GUESSED_CHANGES if best.meaning.guesses else len(CONVENTIONS)
+        for choices in self.variants(question, self.choices, changes=changes):
+            claim, witness = question.meaning(choices).claim, best.judgement.witness
+            if claim is None or claim == best.meaning.claim or (witness and refutes(claim, witness.point)):
                 continue
             first_look = screen(claim, self.options.seed).verdict
             if first_look == "undefined" or (first_look == "fails" and best.judgement.verdict != "undefined"):
@@ -162,7 +175,7 @@ class Readings:
         users = (question for question in self.held if key in question.meaning(self.choices).consulted)
         others = [value for value in CONVENTIONS[key].readings if value != _chosen(self.choices, key)]
         for _, question in zip(range(SETTLING_STEPS), users, strict=False):
-            others = [value for value in others if self.survives(question, self.choices | {key: value})]
+            others = [value for value in others if self._unrefuted(question, self.choices | {key: value})]
             if not others:
                 return question.line
         return self.first_use[key]

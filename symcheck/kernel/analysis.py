@@ -47,10 +47,6 @@ def _literals(terms: list[t.Term]) -> set[int]:
     return {int(abs(term.value)) for term in t.walk(*terms) if isinstance(term, t.Num)}
 
 
-def _in_parameters(term: t.Term) -> list[t.Param]:
-    return [part for part in t.walk(term) if isinstance(part, t.Param)]
-
-
 class Analysis:
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
@@ -61,7 +57,7 @@ class Analysis:
         self.integer_conditions: list[t.Test] = []
         integers = {var for var in claim.left.free | claim.right.free if var.sort == "int"} - {t.COMPONENT}
         for assumption in claim.assumptions:
-            if _in_parameters(assumption):
+            if assumption.parameters:
                 self._assume(assumption)
             elif not assumption.free or assumption.free & integers:
                 self.integer_conditions.append(assumption)
@@ -99,12 +95,12 @@ class Analysis:
             self._assume(t.Test(MIRRORED[relation], left.args[0], build.negate(right)))
             return
         for sign, param, other in ((relation, left, right), (MIRRORED[relation], right, left)):
-            if not isinstance(param, t.Param) or any(x.name == param.name for x in _in_parameters(other)):
+            if not isinstance(param, t.Param) or param.name in other.parameters:
                 continue
             variables = tuple(arg for arg in param.args if isinstance(arg, t.Var))
             if len(set(variables)) < len(param.args):
                 continue
-            circular = any(x.name in self.replacements for x in [param, *_in_parameters(other)])
+            circular = not self.replacements.keys().isdisjoint(assumption.parameters)
             if sign == "=" and other.free <= set(variables) and not circular:
                 self.replacements[param.name] = (variables, other)
                 if param.domain == "distribution":
@@ -114,14 +110,14 @@ class Analysis:
                 if param.role == "discount":
                     self.conditions += [t.Test(">=", other, build.ZERO), t.Test("<=", other, build.ONE)]
                 return
-            leads_back = any(x.name in self.bounds for x in _in_parameters(other)) and param.name in self._bounding()
+            leads_back = other.parameters & self.bounds.keys() and param.name in self._bounding()
             if sign not in ("=", "!=") and not other.free and param.domain != "distribution" and not leads_back:
                 self.bounds.setdefault(param.name, []).append((sign, other))
                 break
         self.conditions.append(assumption)
 
     def _bounding(self) -> set[str]:
-        return {x.name for bounds in self.bounds.values() for _, term in bounds for x in _in_parameters(term)}
+        return {name for bounds in self.bounds.values() for _, term in bounds for name in term.parameters}
 
     def valuations(self, random: Random) -> tuple[list[dict[t.Var, int]], bool]:
         """Return values for the free integers, the smallest first, and whether that is all of them."""

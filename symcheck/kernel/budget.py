@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from math import inf
 
 from symcheck.kernel.errors import OverLimit
 
@@ -33,6 +34,11 @@ def spend(units: float) -> None:
         budget.left -= units
         if budget.left < 0:
             raise OverLimit("it needs more work than the limit for one step")
+
+
+def remaining() -> float:
+    budget = _current.get()
+    return inf if budget is None else budget.left
 
 
 @contextmanager

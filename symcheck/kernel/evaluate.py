@@ -41,7 +41,7 @@ class Evaluator:
     def __init__(self, model: Model, replacements: dict[str, tuple[tuple[t.Var, ...], t.Term]] | None = None) -> None:
         self.model = model
         self.replacements = replacements or {}
-        self.known: dict[object, Value] = {}
+        self.known: dict[t.Term | tuple[Any, ...], Value] = {}
 
     def value(self, term: t.Term, scope: Scope) -> Value:
         key = (term, *[scope[var] for var in term.scalars]) if term.scalars else term

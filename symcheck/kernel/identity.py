@@ -1,7 +1,7 @@
 """Decide an equality for all parameters of one size at once."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from flint import arb
@@ -9,8 +9,8 @@ from flint import arb
 from symcheck.kernel import build, monomials, numbers, times
 from symcheck.kernel import terms as t
 from symcheck.kernel.analysis import Analysis, Replacements
-from symcheck.kernel.budget import spend
-from symcheck.kernel.errors import Inadmissible, NotRational, OutOfRange, Unsupported
+from symcheck.kernel.budget import remaining, spend
+from symcheck.kernel.errors import Inadmissible, NotRational, OutOfRange, OverLimit, Unsupported
 from symcheck.kernel.evaluate import Evaluator, Scope
 from symcheck.kernel.model import Shape, SymbolicModel
 from symcheck.kernel.monomials import Monomial, Value, dense
@@ -18,6 +18,7 @@ from symcheck.kernel.rational import OutOfUnknowns
 from symcheck.kernel.tables import Table, gather, scalar, spread
 
 UNKNOWNS_AT_FIRST = 48
+NOTABLE_WORK = 10_000
 Sides = tuple[t.Term, t.Term]
 
 
@@ -121,9 +122,27 @@ def _without_common_operators(left: t.Term, right: t.Term) -> tuple[t.Term, t.Te
                 return left, right
 
 
+def _while_affordable(valuations: list[Scope]) -> Iterator[Scope]:
+    """Yield the valuations, but give up at once if the growth of the cost shows that the last is out of reach."""
+    one_varies = sum(len({integers[var] for integers in valuations}) > 1 for var in next(iter(valuations), ())) == 1
+    last_cost = 0.0
+    for place, integers in enumerate(valuations, 1):
+        before = remaining()
+        yield integers
+        cost = before - remaining()
+        # The cost grows like a polynomial, so its ratio from one value to the next falls.
+        if (
+            one_varies
+            and last_cost > NOTABLE_WORK
+            and cost * (cost / last_cost) ** (0.6 * (len(valuations) - place)) > before
+        ):
+            raise OverLimit("the polynomials grow too fast")
+        last_cost = cost
+
+
 def _first_difference(evaluator: Evaluator, analysis: Analysis, sides: Sides, valuations: list[Scope]) -> Scope | None:
     counted = False
-    for integers in valuations:
+    for integers in _while_affordable(valuations):
         try:
             if not all(all(evaluator.table(test, integers).data) for test in analysis.integer_conditions):
                 continue

@@ -49,6 +49,8 @@ def _decide(claim: Claim, size: tuple[int, int], seed: int, budget: Budget) -> J
     analysis = Analysis(claim)
     search = Search(analysis, seed)
     size = claim.shape or size
+    if analysis.integers:
+        search.glance()
     every_shape = all([search.generic(shape, 2) for shape in GENERIC_SHAPES])  # noqa: C419 (no short cut)
     if search.admitted and (stunted := search.stunted()):
         return Judgement("undefined", reason=f"it makes sense only for the smallest values of {stunted.name}")
@@ -91,6 +93,7 @@ def screen(claim: Claim, seed: int = 0) -> Judgement:
 
     def decide(budget: Budget) -> Judgement:
         search = Search(Analysis(claim), seed)
+        search.glance()
         search.generic(GENERIC_SHAPES[0], 2)
         return Judgement("unchecked", reason="") if search.admitted else Judgement("undefined", reason=search.refusal)
 
@@ -103,3 +106,10 @@ def replay(analysis: Analysis, point: Point, seed: int = 0) -> Witness | None:
         return generic_trial(analysis, point, seed).run(point.integers).witness
     except (NoValue, RecursionError):
         return None
+
+
+def refutes(claim: Claim, point: Point) -> bool:
+    """Whether a point that refuted a like claim refutes this one too."""
+    analysis = Analysis(claim)
+    with limited(SCREEN_WORK):
+        return set(analysis.integers) == set(point.integers) and replay(analysis, point) is not None

@@ -43,7 +43,7 @@ def find_offset(analysis: Analysis) -> Offset | None:
                 continue
             inside = t.walk(target)
             derived = any(isinstance(part, t.Solve | t.Optimal) for part in inside)
-            apart = not any(isinstance(part, t.Param) and part.name == function.name for part in inside)
+            apart = function.name not in target.parameters
             if derived and apart and set(function.args) == target.free and not target.scalars:
                 error = t.Param(f"·{function.name}", "other", "real", function.args)
                 equation = build.equal(function, build.add(target, error))

@@ -103,6 +103,11 @@ class Search:
                 return True
         return False
 
+    def glance(self) -> None:
+        """Try the cheapest point at which most false identities already fail."""
+        small = sorted(self.valuations, key=lambda integers: sum(abs(value - 1) for value in integers.values()))
+        self._some(self._trial(Shape(2, 2), "generic", 3), small, 1)
+
     def stunted(self) -> Var | None:
         """Return an integer that makes sense only at 0 or 1, where ranges are empty and anything would hold."""
         assumed = {var for test in self.analysis.integer_conditions for var in test.free}
@@ -157,15 +162,17 @@ class Search:
     def _climbed(
         self, nearness: float, point: Point, steps: int, budget: Budget, allowance: float
     ) -> tuple[float, Point]:
-        stop = budget.spent + allowance
+        stop, best = budget.spent + allowance, None
         for _ in range(steps):
             if budget.spent > stop or not point.values:
                 break
             moved = self._moved(point)
             trial = Trial(self.analysis, moved, Sampler(self.random, point.shape, "generic"))
+            if best:
+                trial.reuse(best)
             outcome = self._run(trial, moved.integers)
             if outcome and outcome.nearness >= nearness:
-                nearness, point = outcome.nearness, trial.point(moved.integers)
+                nearness, point, best = outcome.nearness, trial.point(moved.integers), trial
         return nearness, point
 
     def _moved(self, point: Point) -> Point:

@@ -59,6 +59,11 @@ class Term(metaclass=_Interned):
         return tuple(sorted((var for var in self.free if var.sort not in FINITE_SORTS), key=lambda var: var.name))
 
     @once
+    def parameters(self) -> frozenset[str]:
+        own = frozenset([self.name] if isinstance(self, Param) else [])
+        return own.union(*(child.parameters for child in self.children))
+
+    @once
     def result(self) -> Sort:
         return self._result()
 

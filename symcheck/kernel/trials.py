@@ -46,6 +46,20 @@ class Trial:
         self.signs: set[int] = set()
         self.ratio: tuple[Number, Number] | None = None
 
+    def reuse(self, earlier: "Trial") -> None:
+        """Take over the values that don't depend on the parameters in which an earlier trial differs."""
+        values = self.start.values
+        changed = {key.family.name for key, value in earlier.model.values.items() if values[key] is not value}
+        changed |= self.analysis.replacements.keys()
+        for key, value in earlier.evaluator.known.items():
+            term = key[0] if isinstance(key, tuple) else key
+            # Inside a recursion, a term depends on more than it shows.
+            if changed.isdisjoint(term.parameters) and all(var.sort != "function" for var in term.scalars):
+                self.evaluator.known[key] = value
+        self.model.values.update(values)
+        self.model.path.update(earlier.model.path)
+        self.model.endless = earlier.model.endless
+
     def interval(self, key: Key) -> Interval:
         bounds = self.analysis.bounds.get(key.family.name, ())
         ends = [(sign, self.evaluator.table(term, {}).data[0]) for sign, term in bounds]

@@ -19,7 +19,7 @@ PROBABILITIES = frozenset(("P", "p", "\\Pr", "\\mathbb{P}", "\\mathcal{P}"))
 BINDERS = BIG_OPERATORS | EXPECTATIONS | {"\\Var", "\\Cov", "\\mathbb{V}"}
 _SET_LETTERS: dict[str, Sort] = {"S": "state", "X": "state", "A": "action", "U": "action", "R": "outcome"}
 SETS = {name: sort for letter, sort in _SET_LETTERS.items() for name in (letter, f"\\mathcal{{{letter}}}")}
-SETS |= {"\\mathbb{S}": "state", "\\mathbb{A}": "action", "Ω": "state"}
+SETS |= {"\\mathbb{S}": "state", "\\mathbb{A}": "action"}
 
 
 def is_index(node: Node | None, letters: frozenset[str] = INTEGERS) -> bool:

@@ -321,6 +321,8 @@ def reward(use: Use, scope: Scope) -> Quantity | None:
             stage = integer(use.integers[0], scope) if use.integers else TIME
             return Quantity(mdp.reward(name, (STATE, ACTION), scope, stage), (STATE, ACTION))
     if averaged and (not nodes or mdp.reward_arguments(name, scope) > 1):
+        if nodes and not use.policies:
+            scope.guess(f"`{plain(symbol)}` of a state alone was read as the policy's mean reward", symbol)
         policy = policies.stationary_law(policies.of_symbol(use, scope), scope)
         return indexed(Quantity(total(ACTION, policy, mdp.reward(name, (STATE, ACTION), scope)), (STATE,)), use, scope)
     holes = len(nodes) == 2 and letters.is_hole(nodes[1])

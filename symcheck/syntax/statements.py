@@ -18,6 +18,7 @@ QUANTIFIER = re.compile(r"for( (all|any|every|each))?|if|when|whenever|provided|
 DEFINITION = re.compile(r"where|with|let|here")
 SEQUEL = re.compile(r"and|so|hence|thus|therefore|then|i e|or|also|equivalently|and (so|hence|thus)")
 PROVISO = re.compile(r"(if|when|assuming|provided|for)\b")
+ARITHMETIC = re.compile(r"(plus|minus|times|over|divided|squared)\b")
 CONSTRAINT = re.compile(r"s t|subject|such")
 CONNECTIVES = {"\\implies": "implies", "\\forall": "text for all", "\\exists": "text such that"}
 INDEX_LETTERS = frozenset("hijklmnt")
@@ -151,7 +152,7 @@ def _separator(token: Token, last: str, later: list[str], quantified: bool) -> s
         return "comma"
     if text in CONNECTIVES:
         return CONNECTIVES[text]
-    if (words := _prose(token)) is None or _joins(last):
+    if (words := _prose(token)) is None or _joins(last) or (last and ARITHMETIC.match(words)):
         return None
     keyword = any(pattern.fullmatch(words) for pattern in (QUANTIFIER, DEFINITION, SEQUEL))
     is_name = text[6:-1].isalnum() and text.isascii() and not keyword
