@@ -77,10 +77,13 @@ def _phrases(text: str) -> set[tuple[str, ...]]:
     return set(zip(*(tokens[start:] for start in range(PHRASE_LENGTH)), strict=False))
 
 
-def _removes_or_binds(edit: Edit, source: str, variable: str) -> bool:
+def _removes_or_binds(edit: Edit, site: Site, variable: str) -> bool:
     occurrence = re.compile(rf"(?<![a-zA-Z\\]){re.escape(variable)}(?![a-zA-Z'_^])")
-    removed, added = (len(occurrence.findall(text)) for text in (source[edit.span.start : edit.span.end], edit.text))
-    return removed > added or (added > 0 and edit.text.lstrip().startswith(("\\sum", "\\max")))
+    removed, added = (
+        len(occurrence.findall(text)) for text in (site.page.text[edit.span.start : edit.span.end], edit.text)
+    )
+    in_binder = any(edit.span == site.page.span(bound) for bound in site.own.bound)
+    return removed > added or (added > 0 and (in_binder or edit.text.lstrip().startswith("\\sum")))
 
 
 def ranked(site: Site, symptoms: Symptoms, strays: set[str]) -> list[tuple[float, Edit]]:
@@ -99,7 +102,7 @@ def ranked(site: Site, symptoms: Symptoms, strays: set[str]) -> list[tuple[float
                     site.page.text[start : edit.span.start] + edit.text + site.page.text[edit.span.end : end]
                 )
                 gain = len((after - before) & familiar) - len((before - after) & familiar)
-                binds = any(_removes_or_binds(edit, site.page.text, text) for text in stray_texts)
+                binds = any(_removes_or_binds(edit, site, text) for text in stray_texts)
                 unlikely = symptoms.sound_with_one_of_each and edit.shows is Shows.ALWAYS
                 ranks.setdefault(edit, rank + UNLIKELY * (unlikely - binds) - PHRASE_WEIGHT * max(-4, min(gain, 4)))
     return sorted(((rank, edit) for edit, rank in ranks.items()), key=lambda pair: pair[0])

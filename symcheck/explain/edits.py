@@ -104,6 +104,9 @@ class Page:
         edit, around = self.edit(span, text, "", shows), self.span(within) if within else span
         if not around.start <= span.start <= span.end <= around.end or around == span:
             return edit._replace(description=f"{quoted(text)} for {quoted(self.spelled(span))}")
+        if around.end - around.start > 2 * LONGEST_QUOTE:
+            place = self.ending(Span(around.start, span.end))
+            return edit._replace(description=f"{quoted(text)} for {quoted(self.spelled(span))} at the end of {place}")
         new = self.text[around.start : span.start] + edit.text + self.text[span.end : around.end]
         return edit._replace(description=f"{quoted(new)} for {quoted(self.spelled(around))}")
 

@@ -65,7 +65,7 @@ def _policies(failure: Failure, analysis: Analysis) -> Iterator[Hypothesis]:
     spelled = {
         node: text for node, text in failure.site(1).policies.items() if any(node in x.symbols for x in failure.parts)
     }
-    if "π" in free:
+    if "π" in free and len(spelled) < 2:
         spelled.setdefault(Symbol("π"), "\\pi")
     named = [(plain(node), text) for node, text in spelled.items() if "*" not in plain(node)][:MOST_POLICIES]
     for (old, old_text), (new, text) in permutations(named, 2):

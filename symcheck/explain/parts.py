@@ -1,5 +1,6 @@
 """The parts of an expression where slips happen, as far as spelling alone tells them apart."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
@@ -26,6 +27,7 @@ from symcheck.syntax.tree import (
     product_of,
 )
 
+_SCRIPT_MARK = re.compile(r"\s*[_^]")
 NEVER_APPLIED = letters.CONSTANTS | letters.BINDERS | PREFIX_OPERATORS | {"·", "/", "-"}
 
 
@@ -119,7 +121,7 @@ class Parts:
                     is_range = is_named(node, *BIG_OPERATORS) and isinstance(item, Joined) and item.signs == ("=",)
                     found += [(end, node) for end in ends[is_range:] if letters.is_index(end, letters.INDICES)]
             elif isinstance(node, Spread):
-                found += [(end, end) for end in (node.low, node.high) if end]
+                found += [(end, self.around(end)) for end in (node.low, node.high) if end]
         return [(index, carrier) for index, carrier in found if index.span != NOWHERE]
 
     @cached_property
@@ -137,9 +139,8 @@ class Parts:
     def letter(self, symbol: Symbol) -> Span:
         """Return the place of a symbol without its scripts."""
         start, end = symbol.span
-        scripts = [child.span.start for child in symbol.children if start < child.span.start < end]
-        text = self.page.text[start : min(scripts, default=end)]
-        return Span(start, start + len(text.rstrip("^_{ ")))
+        mark = _SCRIPT_MARK.search(self.page.text, start + 1, end) if symbol.sub or not symbol.primes else None
+        return Span(start, mark.start() if mark else end)
 
     def spellings(self, nodes: list[Node]) -> dict[Node, str]:
         """Spell each distinct node as the author did, unless a macro wrote it."""

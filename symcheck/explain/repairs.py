@@ -15,6 +15,7 @@ from symcheck.syntax.tree import Node, Unreadable
 
 # The share of a step's reads that goes to the likeliest reading of the file, and to each further one.
 SHARES = (1, 1 / 4, 1 / 8)
+USUAL_TOKENS = 120  # a longer step gets fewer reads, since each costs more
 FULL_JUDGEMENTS = 4
 SIGN_SPELLINGS = {"<=": "\\le", ">=": "\\ge", "<": "<", ">": ">"}
 TURNED = {"=": ("<=", ">="), "<=": (">=",), ">=": ("<=",), "<": ("<=", ">"), ">": (">=", "<")}
@@ -91,6 +92,8 @@ def _trials(failure: Failure, suspects: list[Suspect], angle: Angle) -> Iterator
 def find_slip(failure: Failure, suspects: list[Suspect], reads: int) -> Repair | None:
     """`reads` is how many edited lines may be read."""
     search = Search(failure)
+    tokens = sum(len(line.expression.tokens) for line in failure.lines)
+    reads = reads * USUAL_TOKENS // max(tokens, USUAL_TOKENS)
     # The reading under which the step is least wrong is the likeliest.
     angles = sorted(failure.angles, key=lambda angle: (angle.point is None, sum(angle.symptoms[:3])))
     repairs = (

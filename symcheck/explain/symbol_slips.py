@@ -44,7 +44,8 @@ def off_by_one(site: Site) -> Iterator[Edit]:
     for index, carrier in site.own.indices:
         text = site.page.spelled(index)
         for by in (1, -1):
-            if (shifted := _shifted(text, by)) != "-1":
+            shifted = _shifted(text, by)
+            if shifted != "-1" and not (shifted == "0" and is_named(carrier, *letters.CONSTANTS)):
                 yield site.page.replace(index, shifted, _shows_through(carrier), carrier)
 
 
@@ -55,7 +56,7 @@ def wrong_indices(site: Site) -> Iterator[Edit]:
         leaves: list[Node] = [x for x in descendants(index) if isinstance(x, Symbol)] or [index]
         for leaf in leaves:
             others = [text for node, text in site.counters.items() if node != leaf]
-            starts = ["0", "1"] if leaf is index else []
+            starts = ["0", "1"] if leaf is index and shows is not Shows.ALWAYS else []
             yield from (page.replace(leaf, other, shows, carrier) for other in (*others, *starts))
         text = page.spelled(index)
         if (offset := _OFFSET.fullmatch(text)) and int(offset[3]) > 2:

@@ -46,6 +46,11 @@ def facts(example: Counterexample) -> list[str]:
     ]
 
 
+def same_model(first: Counterexample, second: Counterexample) -> bool:
+    """Whether the facts of the first, with its right side as the next left side, also make the second."""
+    return first.right == second.left and set(facts(second)) <= set(facts(first))
+
+
 def _counted(count: int, noun: str) -> str:
     number, words = plural(count, noun).split()
     return f"{_SMALL_NUMBERS.get(number, number)} {words}"

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from symcheck.documents.model import Problem
 from symcheck.outcome import Outcome, needs_attention
-from symcheck.report.counterexample import facts, side_values
+from symcheck.report.counterexample import facts, same_model, side_values
 from symcheck.report.wording import directive_comments, location, needs_assumption
 from symcheck.results import Counterexample, FileReport, Step
 from symcheck.source import Source, Span
@@ -205,7 +205,7 @@ def _blamed_pair(first: Step, second: Step, position: Position) -> Finding:
     notes = _refutation(first)
     example, other = first.counterexample, second.counterexample
     last_value = ""
-    if example and other and facts(example) == facts(other):
+    if example and other and same_model(example, other):
         last_value = f"this is {side_values(other)[1]}"
     elif other:
         notes.append(Note(f"step {number}", f"{_compared(other)} with {', '.join(facts(other))}"))

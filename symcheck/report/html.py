@@ -76,9 +76,12 @@ def _formula(side: Side, step: Step) -> Markup:
 
 
 def _prose(text: str) -> Markup:
-    """Escape text, and set what it has in backticks as code."""
+    """Escape text, and set what it has in backticks as code. No line breaks beside `=`."""
     parts = re.split(r"`([^`]+)`", printable(text))
-    return Markup().join(Markup("<code>{}</code>").format(part) if n % 2 else part for n, part in enumerate(parts))
+    return Markup().join(
+        Markup("<code>{}</code>").format(part) if n % 2 else part.replace(" = ", "\xa0=\xa0")
+        for n, part in enumerate(parts)
+    )
 
 
 def _finalize(value: object) -> object:
