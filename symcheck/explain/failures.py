@@ -9,7 +9,7 @@ from symcheck.checking.readings import Question, Readings
 from symcheck.explain.candidates import Symptoms, symptoms_of
 from symcheck.explain.lines import Line
 from symcheck.explain.parts import Parts
-from symcheck.explain.probing import refuted_at, witness_on
+from symcheck.explain.probing import generic_values, refuted_at, witness_on
 from symcheck.explain.site import Site
 from symcheck.kernel.claims import Claim, Point
 from symcheck.kernel.judge import screen
@@ -65,7 +65,11 @@ class Failure:
 
     @cached_property
     def angles(self) -> list[Angle]:
-        return list(self._angles())
+        """The file's own reading comes first, and last any that gives the same values as an earlier one."""
+        angles = list(self._angles())
+        values = [str(generic_values(angle.claim, Shape(2, 2))) for angle in angles] if angles[2:] else []
+        repeated = {angles[place].claim for place, found in enumerate(values) if found in values[:place]}
+        return sorted(angles, key=lambda angle: angle.claim in repeated)
 
     def _angles(self) -> Iterator[Angle]:
         for claim, choices in open_claims(self.readings, self.question).items():

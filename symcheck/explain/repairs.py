@@ -14,7 +14,7 @@ from symcheck.source import Span
 from symcheck.syntax.tree import Node, Unreadable
 
 # The share of a step's reads that goes to the likeliest reading of the file, and to each further one.
-SHARES = (1, 1 / 4, 1 / 8)
+SHARES = (1, 1 / 4, 1 / 4)
 USUAL_TOKENS = 120  # a longer step gets fewer reads, since each costs more
 FULL_JUDGEMENTS = 4
 SIGN_SPELLINGS = {"<=": "\\le", ">=": "\\ge", "<": "<", ">": ">"}
@@ -95,7 +95,7 @@ def find_slip(failure: Failure, suspects: list[Suspect], reads: int) -> Repair |
     tokens = sum(len(line.expression.tokens) for line in failure.lines)
     reads = reads * USUAL_TOKENS // max(tokens, USUAL_TOKENS)
     # The reading under which the step is least wrong is the likeliest.
-    angles = sorted(failure.angles, key=lambda angle: (angle.point is None, sum(angle.symptoms[:3])))
+    angles = sorted(failure.angles[: len(SHARES)], key=lambda angle: (angle.point is None, sum(angle.symptoms[:3])))
     repairs = (
         search.first_repair(_trials(failure, suspects, angle), angle, int(reads * share))
         for angle, share in zip(angles, SHARES, strict=False)

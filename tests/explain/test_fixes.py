@@ -22,6 +22,7 @@ SLIPS = [
     r"\gamma V^\pi(s) - \gamma Q^\pi(s,a) = \gamma «¦(»V^\pi(s) - Q^\pi(s,a)«¦)»",
     r"v_\pi(s) = \mathbb{E}_\pi[G_t \mid S_t = s«, A_t = a¦»]",
     r"p(s_0,a_0,\dots,s_T,a_T«¦, s_{T+1}») = \mu(s_0) \prod_{t=0}^T \pi(a_t|s_t) p(s_{t+1}|s_t,a_t)",
+    r"v_\pi(s) = \mathbb{E}_\pi[R_{t+1} + \gamma R_{t+2} + \gamma^2 v_\pi(S_{t+«1¦2»}) \mid S_t = s]",
     r"V(\pi) = \sum_{s_0} \mu(s_0) V^\pi(«s_o¦s_0»)",
     r"V(\pi) = \mathbb{E}_{s «\tilde¦\sim» \mu}[V^\pi(s)]",
     r"\sum_{t=0}^\infty «\gama¦\gamma»^t = \frac{1}{1-\gamma}",
