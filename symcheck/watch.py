@@ -10,7 +10,7 @@ from symcheck.options import Options
 from symcheck.results import FileReport
 from symcheck.runner import ProgressListener, Results, baseline_path, check_targets
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.01
 _SHORTEST_SWEEP_SECONDS = 0.5
 _SWEEP_PAUSE = 20  # times as long as a sweep takes, so that watching stays nearly idle
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from symcheck.kernel.terms import FINITE_SORTS
 from symcheck.notation import letters
@@ -11,7 +11,7 @@ from symcheck.notation.claims import expression, settle
 from symcheck.notation.context import Context, Definition, Name
 from symcheck.notation.conventions import Choices
 from symcheck.notation.heads import head_of
-from symcheck.notation.scope import Scope
+from symcheck.notation.scope import Facts, Scope
 from symcheck.notation.uses import use_of
 from symcheck.syntax.printing import plain, stem
 from symcheck.syntax.tree import Group, Node, Piecewise, Symbol, Unreadable, descendants, factors, is_named
@@ -109,7 +109,9 @@ def _standing(context: Context, choices: Choices, proposal: Proposal) -> Standin
         return "new" if any(declaration.definable for declaration in declarations) else "built-in"
     if symbol.name == "π" or symbol.name in context.policies:
         return "built-in"
-    standard_scripts = not (symbol.accent or symbol.primes or proposal.name.labels or proposal.name.integers)
+    standard_scripts = not (
+        symbol.accent or symbol.primes or set(proposal.name.labels) - {"μ", "*"} or proposal.name.integers
+    )
     on_states = all(map(letters.sort_of, proposal.definition.arguments)) and proposal.definition.arguments
     of_policy = any(not letters.is_theta(node) for node in proposal.definition.policies) and symbol.name in "VvQqAd"
     if (
@@ -187,7 +189,7 @@ def define(context: Context, choices: Choices, proposal: Proposal, differs: bool
     return with_habits(defined, step.noted)
 
 
-def with_habits(context: Context, facts: dict[Any, tuple[Any, ...]]) -> Context:
+def with_habits(context: Context, facts: Facts) -> Context:
     habits = {key[1] for key in facts if isinstance(key, tuple) and key[0] == "habit"}
     return context if habits <= context.habits else replace(context, habits=context.habits | habits)
 

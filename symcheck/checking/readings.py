@@ -12,6 +12,7 @@ from symcheck.kernel.judge import judge, refutes, screen
 from symcheck.notation.claims import Meaning, meaning
 from symcheck.notation.context import Context
 from symcheck.notation.conventions import CONVENTIONS, Choices
+from symcheck.notation.scope import Facts
 from symcheck.options import Options
 from symcheck.results import Reading
 from symcheck.syntax.tree import Node
@@ -36,6 +37,8 @@ class Question:
     right: Node
     conditions: tuple[Node, ...] = ()
     line: int = 0
+    # What was last found out about the whole step. It mostly stays true under another reading or a small edit.
+    likely: Facts | None = field(default=None, repr=False)
     _meanings: list[Meaning] = field(default_factory=list, repr=False, init=False)
 
     def meaning(self, choices: Choices) -> Meaning:
@@ -43,8 +46,10 @@ class Question:
         for known in self._meanings:
             if all(_chosen(choices, key) == value for key, value in known.consulted.items()):
                 return known
-        self._meanings.append(meaning(self.context, choices, self.relation, self.left, self.right, self.conditions))
-        return self._meanings[-1]
+        found = meaning(self.context, choices, self.relation, self.left, self.right, self.conditions, self.likely)
+        self._meanings.append(found)
+        self.likely = found.facts
+        return found
 
 
 class Answer(NamedTuple):

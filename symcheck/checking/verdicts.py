@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from symcheck.checking import declarations, defining
+from symcheck.checking import declarations, defining, memory
 from symcheck.checking.counterexamples import counterexample
 from symcheck.checking.defining import Proposal
 from symcheck.checking.readings import Answer, Question, Readings
@@ -68,6 +68,15 @@ class Verdicts:
     def decide(self, case: Case, relation: str, sign: str, statement: Statement, opens: bool, skipped: bool) -> None:
         """`opens` says that the left side is the first of its chain."""
         case.context, case.relation = self.context, relation
+        key = memory.key_of(self.context, relation + sign, opens, case.left, case.right, *statement.conditions)
+        if not skipped and (question := memory.recall(key, case.step.line)):
+            answer = self.readings.answer(question)
+            if answer.judgement.verdict == "holds":
+                case.question, case.answer = question, answer
+                self.context = defining.with_habits(self.context, answer.meaning.facts)
+                _mark_as_holding(case.step, answer)
+                self.readings.accept(question, answer)
+                return
         try:
             left, explicit = case.left.tree, sign in (":=", "=:")
             right = None if isinstance(case.right.parsed, Unreadable) else case.right.parsed
@@ -86,6 +95,8 @@ class Verdicts:
                 self._judge(case, statement, proposal, explicit)
         except Unreadable as error:
             case.refuse(error)
+        if case.step.verdict == "holds" and case.question:
+            memory.remember(key, case.question)
 
     def _proposal(self, case: Case, left: Node, right: Node | None, sign: str, opens: bool) -> Proposal | None:
         choices, line = self.readings.choices, case.step.line
@@ -172,9 +183,7 @@ class Verdicts:
         elif explicit and proposal and proposal.standing != "variable":
             self._defined(case, f"{plain(proposal.left)}, with its standard meaning")
         else:
-            step.verdict, step.size = "holds", judgement.size
-            step.evidence = "symbolic" if judgement.size else "sampled"
-            step.message = HOLDS[step.evidence]
+            _mark_as_holding(step, answer)
         self.readings.accept(question, answer)
 
     def _refuse_as_definition(self, proposal: Proposal, alone: bool) -> None:
@@ -195,6 +204,12 @@ class Verdicts:
                 redefined = defining.define(self.context, choices, proposal)
                 self.context = defining.contest(redefined, proposal.name, earlier.line)
                 raise Unreadable(f"`{name}` has another definition on line {earlier.line}; write `:=` for a new one")
+
+
+def _mark_as_holding(step: Step, answer: Answer) -> None:
+    step.verdict, step.size = "holds", answer.judgement.size
+    step.evidence = "symbolic" if step.size else "sampled"
+    step.message = HOLDS[step.evidence]
 
 
 def _refuse_if_guessed(case: Case, statement: Statement, answer: Answer, proposal: Proposal | None) -> None:

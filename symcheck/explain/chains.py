@@ -73,10 +73,10 @@ class Chain:
         lines = Line(case.left_math, case.left), Line(case.right_math, case.right)
         failure = Failure(self.readings, _question(case), *lines)
         if (after := self.next.get(case)) and after.question:
-            failure.nearby.append(Parts(after.question.right, Line(after.right_math, after.right).page))
+            failure.nearby.append(Parts(after.right.tree, Line(after.right_math, after.right).page))
         if case.previous and case.previous.question:
             failure.nearby.append(
-                Parts(case.previous.question.left, Line(case.previous.left_math, case.previous.left).page)
+                Parts(case.previous.left.tree, Line(case.previous.left_math, case.previous.left).page)
             )
         _shrink(case, self.readings)
         case.step.difference = case.step.difference or difference(failure)

@@ -119,8 +119,8 @@ class Evaluator:
         return gather(Table(tuple(places), self.model.entries(family, fixed)), places)
 
     def _param(self, term: t.Param, scope: Scope) -> Value:
-        if term.name in self.replacements:
-            variables, body = self.replacements[term.name]
+        variables, body = self.replacements.get(term.name, ((), None))
+        if body is not None and [var.sort for var in variables] == [arg.result for arg in term.args]:
             return self.value(t.At(body, variables, term.args), scope)
         args = [scalar(_fixed(self.time(x, scope))) if x.result == "int" else self.table(x, scope) for x in term.args]
         if any(not arg.axes and arg.data[0] < 0 for arg in args):

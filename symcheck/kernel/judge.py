@@ -13,7 +13,7 @@ from symcheck.kernel.search import GENERIC_SHAPES, Refuted, Search
 from symcheck.kernel.trials import generic_trial
 
 SYMBOLIC_WORK = 500_000  # at 2x2; it grows with the size that was asked for
-MAX_SYMBOLIC_WORK = 150_000_000
+MAX_SYMBOLIC_WORK = 6_000_000
 SCREEN_WORK = 400_000
 FEWEST_MODELS = 3
 UNCONFIRMED = "the sides seem to differ, but no counterexample was found"

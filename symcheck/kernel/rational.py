@@ -5,7 +5,7 @@ from typing import Any
 from flint import arb, fmpq, fmpq_mpoly_ctx
 from flint.utils.flint_exceptions import DomainError
 
-from symcheck.kernel.budget import MAX_POLYNOMIAL_TERMS, spend
+from symcheck.kernel.budget import MAX_POLYNOMIAL_BYTES, spend
 from symcheck.kernel.errors import Inadmissible, NotRational, OverLimit
 
 Polynomial = Any
@@ -24,11 +24,22 @@ class Field:
         self.context = fmpq_mpoly_ctx.get(("x", unknowns), "lex")
         self.unused = list(reversed(self.context.gens()))
         self.factors: list[Polynomial] = []
+        self.bytes_made = 0
 
     def fresh(self) -> "RationalFunction":
         if not self.unused:
             raise OutOfUnknowns
         return RationalFunction(self, self.unused.pop(), {})
+
+    def product(self, left: Polynomial, right: Polynomial) -> Polynomial:
+        """Multiply, within the budget. A term takes a byte for each unknown, and some more for its coefficient."""
+        most_terms, term_bytes = len(left) * len(right), self.context.nvars() + 16
+        spend(3 + most_terms / TERM_PRODUCTS_PER_UNIT)
+        if self.bytes_made + most_terms * term_bytes > MAX_POLYNOMIAL_BYTES:
+            raise OverLimit("the polynomials outgrew their limit")
+        result = left * right
+        self.bytes_made += len(result) * term_bytes
+        return result
 
     def split(self, polynomial: Polynomial) -> tuple[fmpq, Denominator]:
         """Write a polynomial as a constant times known factors, learning those that are new."""
@@ -42,14 +53,6 @@ class Field:
             powers[len(self.factors)] = int(power)
             self.factors.append(factor)
         return constant, powers
-
-
-def _product(left: Polynomial, right: Polynomial) -> Polynomial:
-    spend(3 + len(left) * len(right) / TERM_PRODUCTS_PER_UNIT)
-    result = left * right
-    if len(result) > MAX_POLYNOMIAL_TERMS:
-        raise OverLimit("a polynomial outgrew its limit")
-    return result
 
 
 def _exact_quotient(top: Polynomial, bottom: Polynomial) -> Polynomial | None:
@@ -78,7 +81,7 @@ class RationalFunction:
         top = self.top
         for index, power in bottom.items():
             for _ in range(power - self.bottom.get(index, 0)):
-                top = _product(top, self.field.factors[index])
+                top = self.field.product(top, self.field.factors[index])
         return top
 
     def _cancelled(self, bottom: Denominator) -> tuple[Polynomial, Denominator]:
@@ -121,7 +124,7 @@ class RationalFunction:
             right, bottom = other._cancelled(bottom)
         if more:
             bottom = {i: bottom.get(i, 0) + more.get(i, 0) for i in bottom | more}
-        return RationalFunction(self.field, _product(left, right), bottom)
+        return RationalFunction(self.field, self.field.product(left, right), bottom)
 
     __radd__, __rmul__ = __add__, __mul__
 

@@ -17,7 +17,7 @@ from symcheck.kernel.model import ExactModel, Key
 from symcheck.kernel.numbers import Number
 from symcheck.kernel.sampling import Interval, Sampler
 from symcheck.kernel.tables import Axis, Table, spread, union
-from symcheck.kernel.terms import COMPONENT, Element, Param, Term, Var
+from symcheck.kernel.terms import COMPONENT, FINITE_SORTS, Element, Param, Term, Var
 
 UNMET = "no sampled MDP satisfies the assumptions"
 ASSUMED_INDICES = 9
@@ -165,7 +165,11 @@ class Trial:
         with ctx.workprec(self.precision):
             self._check_assumptions(integers)
             left, right = (self._side(side, integers) for side in (claim.left, claim.right))
-        axes = union((left, right))
+        # A variable stays free even where a zero factor has made its axis vanish.
+        free = sorted(
+            (var for var in claim.left.free | claim.right.free if var.sort in FINITE_SORTS), key=lambda var: var.name
+        )
+        axes = tuple(dict.fromkeys([*union((left, right)), *map(self.evaluator.axis, free)]))
         return Table(axes, spread(left, axes)), Table(axes, spread(right, axes))
 
     def _breaks_proportion(self, left: Number, right: Number) -> bool:

@@ -13,7 +13,7 @@ from symcheck.notation.context import Context
 from symcheck.notation.conventions import Choices
 from symcheck.notation.expressions import read
 from symcheck.notation.quantities import Quantity
-from symcheck.notation.scope import Gloss, Guess, Lowering, Scope
+from symcheck.notation.scope import Facts, Gloss, Guess, Lowering, Scope
 from symcheck.notation.variables import element, is_element
 from symcheck.syntax.printing import plain
 from symcheck.syntax.tree import (
@@ -41,33 +41,37 @@ class Meaning:
     consulted: Choices
     guesses: tuple[Guess, ...]
     glossary: tuple[Gloss, ...]
-    facts: dict[object, tuple[object, ...]]
+    facts: Facts
+
+
+def _attempt(step: Lowering, work: Callable[[Scope], T]) -> T | Unreadable:
+    try:
+        return work(Scope(step))
+    except Unreadable as error:
+        return error
+    except RecursionError:
+        return Unreadable("it is nested too deeply")
 
 
 def settle(
-    context: Context, choices: Choices, sides: tuple[Node, ...], work: Callable[[Scope], T]
+    context: Context, choices: Choices, sides: tuple[Node, ...], work: Callable[[Scope], T], likely: Facts | None = None
 ) -> tuple[T | Unreadable, Lowering]:
-    """Read until the facts that a pass asked for are those that it found."""
-    known: dict[object, tuple[object, ...]] = {}
+    """Read until the facts that a pass asked for are those that it found. `likely` ones save a pass if they are."""
+    if likely:
+        step = Lowering(context, choices, sides, read, policies.policy, likely)
+        result = _attempt(step, work)
+        if not isinstance(result, Unreadable) and all(step.noted.get(key) == likely.get(key) for key in step.asked):
+            step.known = step.noted
+            return result, step
+    known: Facts = {}
     for _ in range(MAX_PASSES):
         step = Lowering(context, choices, sides, read, policies.policy, known)
-        result: T | Unreadable
-        try:
-            result = work(Scope(step))
-        except Unreadable as error:
-            result = error
-        except RecursionError:
-            return Unreadable("it is nested too deeply"), step
-        grown = {
-            key: (*known.get(key, ()), *(x for x in values if x not in known.get(key, ())))
-            for key, values in step.noted.items()
-        }
-        if all(grown.get(key, known.get(key)) == known.get(key) for key in step.asked):
+        result = _attempt(step, work)
+        grown = known | {key: tuple(dict.fromkeys(known.get(key, ()) + values)) for key, values in step.noted.items()}
+        if all(grown.get(key) == known.get(key) for key in step.asked):
             return result, step
-        known = known | grown
-    return result if isinstance(result, Unreadable) else Unreadable(
-        "the sorts of its symbols could not be settled"
-    ), step
+        known = grown
+    return result if isinstance(result, Unreadable) else Unreadable("the sorts of its symbols can't be settled"), step
 
 
 def _pointwise(vector: Quantity, number: Quantity, node: Node, scope: Scope) -> Quantity:
@@ -187,7 +191,13 @@ def assumptions(nodes: tuple[Node, ...], scope: Scope) -> tuple[t.Test, ...]:
 
 
 def meaning(
-    context: Context, choices: Choices, relation: str, left: Node, right: Node, conditions: tuple[Node, ...] = ()
+    context: Context,
+    choices: Choices,
+    relation: str,
+    left: Node,
+    right: Node,
+    conditions: tuple[Node, ...] = (),
+    likely: Facts | None = None,
 ) -> Meaning:
     def claim(scope: Scope) -> Claim:
         if relation == "propto":
@@ -211,7 +221,7 @@ def meaning(
         shape = (len(context.mdp.states), len(context.mdp.actions)) if context.mdp else None
         return Claim(relation, ours, theirs, tuple(hypotheses), shape)
 
-    result, step = settle(context, choices, (left, right), claim)
+    result, step = settle(context, choices, (left, right), claim, likely)
     facts = step.known | step.noted
     error, read_as = (result, None) if isinstance(result, Unreadable) else (None, result)
     return Meaning(read_as, error, step.consulted, tuple(step.guesses), tuple(step.glossary), facts)

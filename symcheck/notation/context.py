@@ -1,10 +1,12 @@
 """What a document has said so far. A context is never changed, so an earlier step can be read again in its own."""
 
-from dataclasses import dataclass, field
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from symcheck.kernel.terms import Sort, Term, Test
 from symcheck.notation.conventions import Choices
+from symcheck.once import once
 from symcheck.syntax.linear import linear
 from symcheck.syntax.tree import Node, Symbol
 
@@ -92,3 +94,13 @@ class Context:
     # Symbols that a line seems to define in a way that could not be used, each with that line.
     doubted: tuple[tuple[Symbol, int], ...] = ()
     mdp: GivenMDP | None = None
+
+    @once
+    def content(self) -> Hashable:
+        """All that the meaning of a step depends on, without the lines on which it was said."""
+        definitions = tuple((name, *(replace(x, line=0) for x in cases)) for name, cases in self.definitions.items())
+        declarations = tuple((name, declaration._replace(line=0)) for name, declaration in self.declarations.items())
+        given = self.mdp and tuple(tuple(x.items()) if isinstance(x, dict) else x for x in vars(self.mdp).values())
+        trajectory = self.trajectory and self.trajectory._replace(line=0)
+        sets = self.policies, self.kernels, self.habits, self.redefined, frozenset(self.conventions.items())
+        return definitions, declarations, given, trajectory, self.assumptions, sets

@@ -25,6 +25,14 @@ def _about_trajectory(node: Node) -> bool:
     return any(letters.time_of(side) or as_spread(side) or history_end(side) or plain(side) == "τ" for side in sides)
 
 
+def _ties_two_times(node: Node) -> bool:
+    """Whether an item is like `s_1 = s_2`, in which both sides are random."""
+    value = letters.assigned(node)
+    if not isinstance(node, Joined) or not isinstance(value, Symbol) or not letters.time_of(value):
+        return False
+    return value.name.isupper() or is_named(node.operands[0], value.name)
+
+
 def of_process(use: Use, law: Law, scope: Scope) -> Quantity:
     for node in use.starts + use.policies:
         law.take(node, scope)
@@ -173,6 +181,8 @@ def transition(use: Use, scope: Scope) -> Quantity | None:
         return Quantity(chance)
     if arguments and isinstance(arrow := arguments[0], Joined) and arrow.signs == ("->",) and len(use.inputs) == 2:
         return _between_states(use, arrow.operands[0], arrow.operands[1], use.inputs[1], scope)
+    if any(map(_ties_two_times, use.inputs)) and use.only(policies=1, starts=1) and not use.elements:
+        return of_process(use, Law(), scope)
     sources, targets = use.elements + given, arguments
     draws_pairs = scope.drawing is symbol and scope.step.facts(("draws pairs", plain(symbol)))
     if draws_pairs and not given:

@@ -13,6 +13,7 @@ from symcheck.syntax.printing import plain
 from symcheck.syntax.tree import Node, Unreadable
 
 MAX_READS = 40_000
+Facts = dict[Hashable, tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
@@ -68,8 +69,8 @@ class Lowering:
     # The readers call one another in a circle, as the grammar does; these two close it.
     reader: "Callable[[Node, Scope], Quantity]"
     policy_reader: "Callable[[Node, Scope], Policy]"
-    known: dict[Hashable, tuple[Any, ...]] = field(default_factory=dict)
-    noted: dict[Hashable, tuple[Any, ...]] = field(default_factory=dict)
+    known: Facts = field(default_factory=dict)
+    noted: Facts = field(default_factory=dict)
     asked: set[Hashable] = field(default_factory=set)
     consulted: Choices = field(default_factory=dict)
     guesses: list[Guess] = field(default_factory=list)

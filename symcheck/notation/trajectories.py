@@ -11,14 +11,17 @@ from symcheck.syntax.tree import Node
 
 
 def origin(scope: Scope) -> int:
-    declared = scope.step.context.trajectory
-    about_tau = scope.use or any("τ" in side.names for side in scope.step.sides)
-    if declared and about_tau and "time" not in scope.step.context.conventions:
-        return declared.origin
-    spelled = (letters.time_of(x) for side in scope.step.sides for x in letters.symbols_in(side) if letters.sort_of(x))
-    if "time" not in scope.step.context.conventions and any(time and plain(time) == "0" for time in spelled):
-        return 0
-    return int(scope.step.choose("time"))
+    """Return the first time. A step that spells time 0 starts there, unless it is about a τ that starts later."""
+    step = scope.step
+    if "time" in step.context.conventions:
+        return int(step.choose("time"))
+    symbols = [symbol for side in step.sides for symbol in letters.symbols_in(side)]
+    at_zero = any(plain(time) == "0" for x in symbols if letters.sort_of(x) and (time := letters.time_of(x)))
+    if declared := step.context.trajectory:
+        from_zero = at_zero or any(x.sub and plain(x.sub) == "t=0" for x in symbols)
+        about_tau = scope.use or any(x.name == "τ" for x in symbols)
+        return 0 if from_zero and not about_tau else declared.origin
+    return 0 if at_zero else int(step.choose("time"))
 
 
 def start(node: Node | None, scope: Scope) -> Term:

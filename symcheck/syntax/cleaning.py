@@ -26,7 +26,7 @@ FAULTS = {
 
 def _like(token: Token, text: str, last: Token | None = None) -> Token:
     if last is None:
-        return token._replace(text=text)
+        return token if token.text == text else Token(text, token.start, token.end, token.literal)
     return Token(text, min(token.start, last.start), max(token.end, last.end), token.literal and last.literal)
 
 
@@ -126,7 +126,9 @@ class _Cleaner:
         token = self.tokens[self.at]
         self.at += 1
         text = token.text
-        if text in sp.SMALL_PRINT and len(out) > 1 and out[-1].text in ("&", "\\quad") and out[-2].text != "\\\\":
+        if text in _PLAIN:
+            out.append(token)
+        elif text in sp.SMALL_PRINT and len(out) > 1 and out[-1].text in ("&", "\\quad") and out[-2].text != "\\\\":
             out.append(_like(token, "\\text{in small print}"))
         elif text in sp.INVISIBLE or text in sp.SIZES or text == "\\middle":
             self.at += text in sp.SIZES and self.peek() == "."
@@ -318,6 +320,7 @@ class _Cleaner:
             out += [_like(token, f"\\begin{{{name}}}"), *inside]
 
 
+_PLAIN = frozenset("()[],+-|")
 _PAIRS = {
     (":", "="): ":=",
     ("=", ":"): "=:",
