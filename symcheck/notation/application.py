@@ -69,7 +69,7 @@ def _standard(use: Use, scope: Scope) -> Quantity:
                 if not any(gloss.span == symbol.span for gloss in scope.step.glossary[-1:]):
                     scope.gloss(symbol, entry.meaning, "default" if entry.default else "built-in")
                 return quantity
-        if (default := prelude(symbol, use.name, scope)) and not use.inputs:
+        if (default := prelude(symbol, use.name, scope)) and len(use.inputs) == len(default[0].arguments):
             scope.gloss(symbol, default[1], "default")
             scope.guess(
                 f"`{plain(symbol)}` is not defined, and was read as {default[1]}",

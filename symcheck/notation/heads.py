@@ -103,8 +103,8 @@ def _prelude_trees() -> list[tuple[Node, Node, str]]:
 
 def prelude(symbol: Symbol, name: Name, scope: Scope) -> tuple[Definition, str] | None:
     """Return the default definition of a symbol, with its meaning in words."""
-    for left, body, meaning in _prelude_trees() if symbol.name in "δρG" else ():
-        found = head_of(left, body, 0, scope.but(names={}))
+    for left, body, meaning in _prelude_trees():
+        found = symbol.name in left.names and head_of(left, body, 0, scope.but(names={}))
         if found and found[1] == name and bool(found[0].sup) == bool(symbol.sup):
             return found[2], meaning
     return None
