@@ -39,7 +39,7 @@ class Proposal(NamedTuple):
     def is_policy_recipe(self) -> bool:
         """Whether it builds π' or π_{k+1} as a greedy policy, a mixture or a softmax. A plain `=` then defines it."""
         symbol = self.symbol
-        marked = symbol.primes or symbol.accent or symbol.sup or (symbol.sub and not letters.is_theta(symbol.sub))
+        marked = symbol.primes or symbol.accent or symbol.sup or symbol.sub or self.name.policies
         return bool(marked and self.definition.arguments) and "*" not in self.name.labels and self.chooses_a_policy
 
     @property
@@ -127,7 +127,8 @@ def _standing(context: Context, choices: Choices, proposal: Proposal) -> Standin
         return "built-in" if misused or "built-in" in origins else "new"
     if quantity.term.result in FINITE_SORTS and not symbol.sup:
         return "variable"
-    guessed = proposal.name.integers and any(guess.span == symbol.span for guess in step.guesses)
+    staged = proposal.definition.is_base_case or proposal.mentions("H")
+    guessed = proposal.name.integers and not staged and any(guess.span == symbol.span for guess in step.guesses)
     if "built-in" in origins and not guessed:
         return "built-in"
     return "default" if origins & {"default", "built-in"} else "new"

@@ -5,15 +5,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from random import Random
 
-from flint import fmpq
-
+from symcheck.kernel import moves
 from symcheck.kernel.analysis import Analysis
 from symcheck.kernel.budget import Budget
 from symcheck.kernel.claims import Point, Witness
 from symcheck.kernel.errors import Inadmissible, OutOfRange, OverLimit
-from symcheck.kernel.model import Key, Shape
-from symcheck.kernel.numbers import Number
-from symcheck.kernel.sampling import TINY, Sampler, mix, vertex
+from symcheck.kernel.model import Shape
+from symcheck.kernel.sampling import Sampler
 from symcheck.kernel.terms import Var
 from symcheck.kernel.trials import Outcome, Trial
 
@@ -21,12 +19,12 @@ Integers = dict[Var, int]
 # Two states or two actions hide real errors, and so does a square shape.
 GENERIC_SHAPES = (Shape(3, 3, 2), Shape(5, 2, 3), Shape(2, 5, 4))
 WILD_SHAPES = tuple(
-    Shape(*size) for size in ((2, 2), (1, 2), (2, 2), (2, 1), (3, 2), (2, 3), (1, 1), (2, 2), (1, 3), (4, 2))
+    Shape(*size)
+    for size in ((2, 2), (1, 2), (2, 2), (2, 1), (3, 2), (2, 3), (1, 1), (2, 2), (1, 3), (4, 2), (1, 8), (6, 1))
 )
 ATTEMPTS = ("generic", "positive", "generic", "positive", *["wild"] * 8)
 CLIMBS = ((10, 12), (4, 35), (2, 70))  # how many starts, and how many steps from each
 SEARCH_WORK = 400_000
-GRID = 2**40
 
 
 class Refuted(Exception):
@@ -176,55 +174,9 @@ class Search:
         return nearness, point
 
     def _moved(self, point: Point) -> Point:
-        random, values = self.random, dict(point.values)
-        if len(self.valuations) > 1 and random.random() < 0.1:
-            return replace(point, integers=random.choice(self.valuations))
-        families = list({key.family: None for key in values})
-        for family in random.sample(families, min(len(families), random.choice((1, 1, 2)))):
-            keys = [key for key in values if key.family == family]
-            if family.name in self.analysis.bounds or family.domain == "choice" or random.random() < 0.25:
-                sampler = Sampler(random, point.shape, "wild")
-                key = random.choice(keys)
-                values[key] = sampler.draw(key, Trial(self.analysis, point, sampler).interval(key))
-            elif family.domain == "real" and random.random() < 0.3:
-                factor, offset = random.choice(
-                    (
-                        (2, 0),
-                        (fmpq(1, 2), 0),
-                        (fmpq(5, 4), 0),
-                        (fmpq(4, 5), 0),
-                        (-1, 0),
-                        (1, -values[random.choice(keys)]),
-                    )
-                )
-                values |= {key: values[key] * factor + offset for key in keys}
-            else:
-                key = random.choice(keys)
-                values[key] = self._nudged(key, values)
-        return replace(point, values=values)
-
-    def _nudged(self, key: Key, values: dict[Key, Number]) -> Number:
-        random, value = self.random, values[key]
-        share = random.choice((fmpq(1, 200), fmpq(1, 20), fmpq(1, 4), fmpq(1, 2), fmpq(9, 10), 1 - TINY[2]))
-        alike = [x for other, x in values.items() if other != key and other.family[2:] == key.family[2:]]
-        if key.family.domain == "distribution":
-            target = (
-                random.choice(alike)
-                if alike and random.random() < 0.4
-                else vertex(len(value), random.randrange(len(value)))
-            )
-            row = [_rounded(x) for x in mix(value, target, share)]
-            return tuple(x / sum(row) for x in row)
-        if key.family.domain == "unit":
-            return min(_rounded(value + share * (random.randint(0, 1) - value)), 1 - fmpq(1, GRID))
-        if alike and random.random() < 0.4:
-            return value + random.choice((share, 1)) * (random.choice(alike) - value)
-        size = max(abs(x) for x in (value, *alike)) or fmpq(1)
-        return value + size * random.choice((-1, 1)) * random.choice((1, fmpq(1, 4), fmpq(1, 16)))
-
-
-def _rounded(x: Number) -> Number:
-    return fmpq((x * GRID).ceil(), GRID)
+        if len(self.valuations) > 1 and self.random.random() < 0.1:
+            return replace(point, integers=self.random.choice(self.valuations))
+        return moves.nearby(self.analysis, point, self.random)
 
 
 def _promising(starts: list[tuple[float, Point]], count: int) -> list[tuple[float, Point]]:

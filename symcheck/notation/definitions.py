@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from symcheck.kernel import terms as t
-from symcheck.kernel.build import at, equal, mul, number, shift, total
+from symcheck.kernel.build import at, equal, mul, number, shift
 from symcheck.kernel.terms import ACTION, NEXT, STATE, Term, Var
 from symcheck.notation import letters
 from symcheck.notation.context import Definition, Name
+from symcheck.notation.indexing import indexed
 from symcheck.notation.mdp import OUT_OF_RANGE
-from symcheck.notation.quantities import Quantity, entry, transposed
+from symcheck.notation.quantities import Quantity, transposed
 from symcheck.notation.quantities import number as as_number
 from symcheck.notation.scope import Policy, Scope, Theta, TimedBinder
 from symcheck.notation.uses import Use
@@ -305,22 +306,6 @@ def apply(use: Use, found: tuple[Definition, ...], scope: Scope, rest: Callable[
         )
         return transposed(whole) if whole.square and scope.step.choose("matrices") == "columns" else whole
     return None
-
-
-def indexed(whole: Quantity, use: Use, scope: Scope) -> Quantity:
-    """Apply a vector or a matrix to a use's arguments. In M(s'|s), s is the row unless columns are distributions."""
-    nodes = use.elements + use.given + use.arguments
-    if use.given and whole.square and scope.step.choose("matrices") == "columns":
-        nodes.reverse()
-    if len(nodes) == 2 and is_named(nodes[1], "π") and whole.axes == (STATE, ACTION):
-        whole, nodes = (
-            replace(whole, term=total(ACTION, scope.read(nodes[1]).term, whole.term), rows=(STATE,)),
-            nodes[:1],
-        )
-    while nodes and letters.is_hole(nodes[-1]):
-        nodes.pop()
-    sorts = [axis.sort for axis in whole.axes] + [None] * len(nodes)
-    return entry(whole, [element(node, sort, scope) for node, sort in zip(nodes, sorts, strict=False)])
 
 
 def operate(use: Use, operand: Quantity, scope: Scope) -> Quantity | None:

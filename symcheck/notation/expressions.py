@@ -6,17 +6,17 @@ from functools import reduce
 
 from symcheck.kernel import build
 from symcheck.kernel import terms as t
-from symcheck.notation import bellman, definitions, letters, mdp, quantities
+from symcheck.notation import bellman, gradients, letters, quantities
 from symcheck.notation.application import raised, read_symbol
 from symcheck.notation.binding import bound_by, free_symbols
-from symcheck.notation.conditions import comparison
+from symcheck.notation.brackets import bracketed, by_cases, vector
 from symcheck.notation.expectations import expectation
 from symcheck.notation.extent import Tail, body_of, is_bound
+from symcheck.notation.indexing import indexed
 from symcheck.notation.quantities import Quantity, entries, number
 from symcheck.notation.scope import Scope
 from symcheck.notation.sums import big_operator
 from symcheck.notation.uses import is_argument_list, is_policy, use_of
-from symcheck.notation.variables import element, integer, is_element, theta
 from symcheck.syntax.linear import gap
 from symcheck.syntax.printing import plain
 from symcheck.syntax.spellings import BIG_OPERATORS
@@ -65,23 +65,13 @@ def _divided(top: Quantity, bottom: Quantity) -> Quantity:
     return top.holding(build.divide(quantities.numeric(top).term, entries(bottom)))
 
 
-def _evaluated_at(bar: Symbol, scope: Scope) -> Scope:
-    sides = bar.sub.operands if isinstance(bar.sub, Joined) and bar.sub.signs == ("=",) else (Symbol("θ"), bar.sub)
-    name, value = sides
-    if bar.sup or not (
-        isinstance(name, Symbol) and isinstance(value, Symbol) and letters.is_theta(name) and letters.is_theta(value)
-    ):
-        raise Unreadable("only evaluation at a value of θ is in scope", bar.span)
-    return scope.binding({plain(name): replace(theta(value, scope), moves_with=theta(name, scope).moves_with)})
-
-
 def _is_whole(node: Node) -> bool:
     return isinstance(node, Number) and node.value.denominator == 1
 
 
 def _product(nodes: Factors, tail: Tail, scope: Scope) -> Quantity:
     if len(nodes) > 1 and isinstance(bar := nodes[-1], Symbol) and bar.name == "\\at":
-        return _product(nodes[:-1], [], _evaluated_at(bar, scope))
+        return _product(nodes[:-1], [], gradients.evaluated_at(bar, scope))
     result: Quantity | None = None
     while nodes:
         sign = (
@@ -100,7 +90,7 @@ def _product(nodes: Factors, tail: Tail, scope: Scope) -> Quantity:
             and is_argument_list(nodes[1], scope)
         ):
             # In `P V(s)` the arguments belong to the product.
-            result, nodes = _indexed(quantities.times(result, _vector(nodes[0], scope)), nodes[1], scope), nodes[2:]
+            result, nodes = _indexed(quantities.times(result, vector(nodes[0], scope)), nodes[1], scope), nodes[2:]
             continue
         quantity, used = _factor(nodes, tail, scope)
         first, nodes = nodes[0], nodes[used:]
@@ -125,7 +115,7 @@ def _indexed(whole: Quantity, call: Node, scope: Scope) -> Quantity:
         scope.step.note("pairs")
     if call.sub or use.policies:
         raise Unreadable(f"`{plain(call)}` does not pick an entry of {whole.kind}", call.span)
-    return raised(definitions.indexed(whole, use, scope), call.sup, scope)
+    return raised(indexed(whole, use, scope), call.sup, scope)
 
 
 def _factor(nodes: Factors, tail: Tail, scope: Scope) -> Step:
@@ -159,7 +149,7 @@ def _bare_factor(nodes: Factors, tail: Tail, scope: Scope) -> Step:
             _bare_factor(rest, [], scope) if bellman.is_operator(rest[0], rest[1:], scope) else (scope.read(rest[0]), 1)
         )
         return bellman.operate(head, operand, scope), used + 1
-    if isinstance(head, Quotient) and (derivative := _as_gradient(head)):
+    if isinstance(head, Quotient) and (derivative := gradients.as_nabla(head)):
         quantity, used = _bare_factor(derivative + (rest if len(derivative) == 1 else ()), tail, scope)
         return quantity, used if len(derivative) == 1 else 1
     if not isinstance(head, Symbol):
@@ -284,49 +274,15 @@ def _function(operator: Symbol, rest: Factors, tail: Tail, scope: Scope) -> Step
     return raised(quantity.holding(term), power, scope), used
 
 
-def _as_gradient(node: Quotient) -> Factors | None:
-    """Rewrite ∂f/∂θ with ∇."""
-    top, bottom = factors(node.top), factors(node.bottom)
-    if (
-        len(bottom) != 2
-        or top[0] != bottom[0]
-        or top[0] not in (Symbol("∂"), Symbol("d"))
-        or not letters.is_theta(bottom[1])
-    ):
-        return None
-    nabla = Symbol("∇", sub=bottom[1], span=node.span)
-    return (nabla, Group("(", product_of(top[1:]), span=node.span)) if top[1:] else (nabla,)
-
-
 def _gradient(operator: Symbol, rest: Factors, tail: Tail, scope: Scope) -> Step:
-    variable = operator.sub
-    if variable is None:
-        scope.step.note("bare gradient")
-        named = scope.step.facts("thetas")
-        variable = Symbol("θ" if "θ" in named or not named else named[0])
-    if operator.sup or scope.varying:
-        raise Unreadable("second derivatives are out of scope", operator.span)
-    if not isinstance(variable, Symbol) or variable.name[0] not in letters.THETAS:
-        raise Unreadable("only gradients with respect to parameters, such as θ, are in scope", operator.span)
-    moves_with = theta(variable, scope).moves_with
-    named = scope.step.facts("thetas")
-    if variable.sub and moves_with not in named and variable.name in named and letters.is_index(variable.sub):
-        # θ_i is one entry of θ, not another value of it.
-        moves_with, scope = variable.name, scope.but(component=(integer(variable.sub, scope),))
-    scope.step.note("gradients", moves_with)
-    scope.step.note(("habit", "gradients"))
-    scope.step.note(("theta", variable.name))
-    quantity, used = _factor(rest, tail, scope.but(varying=moves_with))
-    term = t.Gradient(entries(quantity))
-    moves = any(isinstance(part, t.Varying) for part in t.walk(term))
-    if (
-        not moves
-        and any(isinstance(part, t.Param) and part.role == "policy" and part.name != "b" for part in t.walk(term))
-        and not scope.step.facts("thetas")
-    ):
-        scope.guess(f"no policy under this gradient depends on {moves_with}", operator)
+    inner = gradients.under(operator, scope)
+    quantity, used = _factor(rest, tail, inner)
+    if used == 1 < len(rest) and rest[0].names <= {"γ", "λ", "N"} and not is_named(rest[1], "·", "/", "\\at"):
+        # Nobody differentiates the 1/2 of `∇ 1/2 (y - V)^2` alone.
+        following, more = _factor(rest[1:], tail, inner)
+        quantity, used = quantities.times(quantity, following), 1 + more
     scope.gloss(operator, f"covers {plain(product_of(rest[:used]))}", "scope")
-    return replace(quantity, term=term, gradient=True), used
+    return gradients.of(quantity, operator, inner), used
 
 
 def _minus(operator: Symbol, rest: Factors, tail: Tail, scope: Scope) -> Step:
@@ -342,76 +298,6 @@ PREFIXES: dict[str, Callable[[Symbol, Factors, Tail, Scope], Step]] = {
 }
 
 
-def _vector(node: Node, scope: Scope) -> Quantity:
-    """Read something that must be a vector, so that a letter with no meaning becomes one."""
-    for term in node.terms if isinstance(node, Sum) else (node,):
-        if isinstance(last := factors(term)[-1], Symbol) and last.name in "ufgwxyUW" and not letters.time_of(last):
-            scope.step.note(("vector", plain(last)))
-    scope.step.note("vectors", "any")
-    return scope.read(node)
-
-
-def _norm(node: Group, scope: Scope) -> Quantity:
-    quantity, order = _vector(node.body, scope), node.sub
-    if order is None:
-        reading = scope.step.choose("norm") if quantity.axes else "max"
-        return Quantity(quantities.norm(quantity, None if reading == "max" else build.number(int(reading))))
-    if is_named(order, "\\TV") and quantity.rows and not quantity.columns:
-        halves = build.total(quantity.rows[-1], t.Fn("abs", (entries(quantity),)))
-        return Quantity(build.divide(halves, build.number(2)), quantity.rows[:-1])
-    if not isinstance(order, Number) and not is_named(order, "∞"):
-        weights = scope.but(drawing=order).read(order)
-        if not weights.distribution or weights.axes != quantity.axes:
-            raise Unreadable(f"the norm of order `{plain(order)}` is out of scope", order.span)
-        squares = build.total(weights.axes, weights.term, entries(quantity), quantity.term)
-        return Quantity(t.Pow(squares, build.divide(build.ONE, build.number(2))))
-    return Quantity(quantities.norm(quantity, build.number(order.value) if isinstance(order, Number) else None))
-
-
-def _group(node: Group, scope: Scope) -> Quantity:
-    body, sub = node.body, node.sub
-    if node.bracket == "‖":
-        quantity, sub = _norm(node, scope), None
-    elif node.bracket == "⟨" and len(operands(body)) == 2:
-        quantity = quantities.inner_product(*(_vector(part, scope) for part in operands(body)))
-    elif (
-        node.bracket == "|"
-        and (sort := letters.set_sort(body))
-        and (sort != "outcome" or plain(body) != "R")
-        and plain(body) not in "XU"
-    ):
-        quantity = Quantity(build.total(scope.fresh("·c", sort), build.ONE))
-    elif node.bracket == "|":
-        quantity = scope.read(body)
-        quantity = quantity.holding(t.Fn("abs", (entries(quantity),)))
-    elif node.bracket == "[" and isinstance(body, Joined) and body.kind == "relation":
-        quantity = Quantity(comparison(body, scope))
-    elif node.bracket == "⟨":
-        raise Unreadable("an inner product takes two vectors", node.span)
-    else:
-        quantity = scope.read(body)
-    if sub is not None:
-        use = use_of(Symbol("·", sub=sub), None, scope)
-        if not quantity.axes or not use.elements or not use.only():
-            raise Unreadable("a subscript on a bracket must pick an entry of a vector", sub.span)
-        quantity = definitions.indexed(quantity, use, scope)
-    return raised(quantity, node.sup, scope)
-
-
-def _piecewise(node: Piecewise, scope: Scope) -> Quantity:
-    def value(item: Node) -> t.Term:
-        return element(item, None, scope) if is_element(item, scope) else number(scope.read(item))
-
-    term = value(node.values[-1])
-    if node.conditions[-1] is not None:
-        term = t.Cases(comparison(node.conditions[-1], scope), term, mdp.OUT_OF_RANGE)
-    for item, condition in zip(node.values[-2::-1], node.conditions[-2::-1], strict=True):
-        if condition is None:
-            raise Unreadable("“otherwise” is not the last case", node.span)
-        term = t.Cases(comparison(condition, scope), value(item), term)
-    return Quantity(term)
-
-
 def read(node: Node, scope: Scope) -> Quantity:
     try:
         match node:
@@ -419,14 +305,14 @@ def read(node: Node, scope: Scope) -> Quantity:
                 return Quantity(build.number(node.value))
             case Sum():
                 return _sum(node, scope)
-            case Quotient() if not _as_gradient(node):
+            case Quotient() if not gradients.as_nabla(node):
                 return _divided(scope.read(node.top), scope.read(node.bottom))
             case Product() | Symbol() | Quotient():
                 return _product(factors(node), [], scope)
             case Group():
-                return _group(node, scope)
+                return bracketed(node, scope)
             case Piecewise():
-                return _piecewise(node, scope)
+                return by_cases(node, scope)
         raise Unreadable(f"`{plain(node)}` is a list or a condition, but stands where a number should")
     except Unreadable as error:
         if error.span == NOWHERE:

@@ -5,7 +5,7 @@ from symcheck.kernel.build import ONE, divide, equal, mul, negate, number, subtr
 from symcheck.kernel.terms import ACTION, STATE, Term
 from symcheck.notation import letters, policies, quantities
 from symcheck.notation.conditions import comparison
-from symcheck.notation.definitions import indexed
+from symcheck.notation.indexing import indexed
 from symcheck.notation.quantities import Quantity, entries
 from symcheck.notation.scope import Scope
 from symcheck.notation.uses import Use

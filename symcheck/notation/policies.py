@@ -79,9 +79,11 @@ def of_use(use: Use, scope: Scope) -> Policy:
         return _parametrised(name, theta(use.policies[0], scope), integers, scope)
     if name == "π" and not integers:
         gradients, thetas = scope.step.facts("gradients"), scope.step.facts("thetas")
-        if gradients and gradients[0] not in thetas:
+        # In `∇_w (V^π - v_w)^2` only the approximator moves; in `∇_θ log π(a|s)` the policy does.
+        others = () if scope.step.facts(("policy", "π")) else scope.step.facts("approximators")
+        if gradients and gradients[0] not in thetas + others:
             return _free(name, (), gradients[0], scope)
-        about_gradients = gradients or (thetas == ("θ",) and scope.step.habit("gradients"))
+        about_gradients = (gradients and gradients[0] in thetas) or (thetas == ("θ",) and scope.step.habit("gradients"))
         if about_gradients and scope.step.choose("gradient-policy") == "same":
             return _parametrised(name, theta(Symbol((gradients or thetas)[0]), scope), (), scope)
     return _free(name, integers, None, scope)

@@ -162,12 +162,23 @@ def _matrix_power(matrix: Quantity, exponent: Term) -> Term:
         return power.term
     if isinstance(exponent, Num) and exponent.value < 0:
         return _matrix_power(matrix.holding(_matrix_power(matrix, build.MINUS_ONE)), build.negate(exponent))
-    if exponent.result != "int" or matrix.rows != (STATE,):
-        raise Unreadable("only whole powers of a matrix over states are in scope")
-    # An entry of the n-th power is the weight of all walks of n moves.
-    first, last = INNER["state"], Var("·k", "state")
-    walks = Process("·walk", 0, "markov", equal(STATE, first), ONE, matrix.term, ONE)
-    return at(Expect(walks, equal(Slot("·walk", "state", exponent), last), ONE), {first: STATE, last: NEXT})
+    if exponent.result != "int":
+        raise Unreadable("only whole powers of a matrix are in scope")
+    return _walks(matrix, exponent)
+
+
+def _walks(matrix: Quantity, moves: Term) -> Term:
+    """An entry of a matrix's n-th power is the weight of all walks of n moves."""
+    factors = matrix.term.factors if isinstance(matrix.term, Mul) else (matrix.term,)
+    acting = [factor for factor in factors if NEXT_ACTION in factor.free]
+    if STATE not in matrix.rows or any({STATE, ACTION} & factor.free for factor in acting):
+        raise Unreadable("only powers of a matrix over states, or of a policy's matrix over pairs, are in scope")
+    kernel = mul(*(factor for factor in factors if factor not in acting))
+    ends = {axis: Var(f"·end{axis.name}", axis.sort) for axis in matrix.axes}
+    law = Process("·walk", 0, "markov", equal(STATE, ends[STATE]), at(mul(*acting), dict(ROW)), kernel, ONE)
+    arrives = mul(*(equal(Slot(law.track, axis.sort, moves), ends[axis]) for axis in matrix.columns))
+    leaves = mul(*(equal(Slot(law.track, axis.sort, ZERO), ends[axis]) for axis in matrix.rows if acting))
+    return at(Expect(law, arrives, leaves), {end: axis for axis, end in ends.items()})
 
 
 def power(base: Quantity, exponent: Term) -> Quantity:

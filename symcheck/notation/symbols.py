@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from symcheck.kernel.build import equal, mul
 from symcheck.kernel.terms import NEXT, STATE
-from symcheck.notation import functions, letters, policies, probabilities, values
+from symcheck.notation import distributions, functions, letters, policies, probabilities, rewards, values
 from symcheck.notation.conditions import Law
 from symcheck.notation.quantities import NEXT_ACTION, Quantity
 from symcheck.notation.scope import Scope
@@ -61,11 +61,16 @@ def _after_moves(use: Use, scope: Scope) -> Quantity | None:
     return probabilities.transition(use, scope) if is_relation(arrow, "->") else None
 
 
+def _distribution_at_time(use: Use, scope: Scope) -> Quantity | None:
+    one_state = len(use.inputs) == 1 and letters.sort_of(use.inputs[0]) == "state" and not use.given
+    return distributions.visitation(use, scope) if one_state and use.policies and use.integers else None
+
+
 def _pair_visitation(use: Use, scope: Scope) -> Quantity | None:
     if not use.policies or use.given or [letters.sort_of(node) for node in use.arguments] != ["state", "action"]:
         return None
     scope.guess(f"`{plain(use.symbol)}` was read as the visitation of its policy", use.symbol)
-    return values.visitation(use, scope)
+    return distributions.visitation(use, scope)
 
 
 def _policy_matrix(use: Use, scope: Scope) -> Quantity | None:
@@ -85,11 +90,11 @@ def _kernel_letter(use: Use, scope: Scope) -> Quantity | None:
 
 def _named_visitation(use: Use, scope: Scope) -> Quantity | None:
     named = use.policies or use.starred or (use.symbol.name == "η" and use.inputs)
-    return values.visitation(use, scope) if named and not (use.call and not use.inputs) else None
+    return distributions.visitation(use, scope) if named and not (use.call and not use.inputs) else None
 
 
 def _normalised_visitation(use: Use, scope: Scope) -> Quantity | None:
-    return values.visitation(use, scope) if use.symbol.accent == "bar" else None
+    return distributions.visitation(use, scope) if use.symbol.accent == "bar" else None
 
 
 def _if_scripted_constant(use: Use, scope: Scope) -> Quantity | None:
@@ -107,8 +112,8 @@ SYMBOLS = (
         "α β ε e", r"\alpha; \beta; \epsilon; e", "any real constants; e is Euler's number", _if_scripted_constant, True
     ),
     Entry(
-        "V v",
-        r"V^\pi(s); v_\pi(s); V^*(s); V(s); V^\pi",
+        "V v U",
+        r"V^\pi(s); v_\pi(s); U^\pi(s); V^*(s); V(s); V^\pi",
         "the state value, of a policy or optimal; a vector without its argument",
         values.state_value,
     ),
@@ -129,12 +134,15 @@ SYMBOLS = (
         "d",
         r"d^\pi(s); d^\pi_\mu(s,a); d^\pi_{s_0}(s); d_t^\pi(s)",
         "the visitation of a policy; with a time, the distribution at that time",
-        values.visitation,
+        distributions.visitation,
     ),
     Entry("ρ", r"\rho^\pi(s \to s', k)", "the probability of a state after k moves", _after_moves),
     Entry("ρ", r"\rho_\theta(\tau)", "the probability of a trajectory", _trajectory_law),
     Entry("ρ μ ν η", r"\rho^\pi(s); \mu_\pi(s); \nu^\pi(s); \eta(s)", "the visitation of a policy", _named_visitation),
-    Entry("μ ρ ν d p P D", r"\mu(s); \rho_0(s); d_0(s); p_0(s)", "a start distribution", values.start_distribution),
+    Entry(
+        "μ ρ ν d p P D", r"\mu(s); \rho_0(s); d_0(s); p_0(s)", "a start distribution", distributions.start_distribution
+    ),
+    Entry("p P", r"P_t^\pi(s)", "the distribution of the state at a time", _distribution_at_time),
     Entry("p q P", r"p(x); q(x); p_\theta(x)", "any distribution over a finite set", functions.any_distribution, True),
     Entry(
         " ".join(sorted(letters.PROBABILITIES)),
@@ -151,16 +159,16 @@ SYMBOLS = (
     Entry("", r"P(E | F); P(E_1, \dots, E_n)", "the probability of arbitrary events"),
     Entry("p P", r"s, a \sim p_\theta(s,a)", "the visitation of a policy", _pair_visitation),
     Entry(r"T \mathcal{T}", r"T(s'|s,a); T(s,a,s')", "the transition kernel", _kernel_letter),
-    Entry("r R", r"r_t; R_{t+1}", "the reward at a time", values.timed_reward),
-    Entry(r"r R G \mathcal{R}", r"R(\tau); r(\tau); G(\tau)", "the return of a trajectory", values.total_return, True),
+    Entry("r R", r"r_t; R_{t+1}", "the reward at a time", rewards.timed_reward),
+    Entry(r"r R G \mathcal{R}", r"R(\tau); r(\tau); G(\tau)", "the return of a trajectory", rewards.total_return, True),
     Entry(
         r"r R \mathcal{R} c C",
         r"r(s); r(s,a); r(s,a,s'); r_a(s); R_s^a; r_\pi; r_h(s,a); c(s,a)",
         "the mean reward, or cost",
-        values.reward,
+        rewards.reward,
     ),
     Entry("Π", r"\Pi^\pi", "the matrix that averages Q over a policy's actions", _policy_matrix, True),
-    Entry("G", "G_t", "the discounted return from time t", values.future_return),
+    Entry("G", "G_t", "the discounted return from time t", rewards.future_return),
     Entry(r"H \mathcal{H} \mathbb{H}", r"H(\pi(\cdot|s))", "entropy", functions.entropy),
     Entry(
         r"D d \mathcal{D} \mathbb{D} \KL \TV",

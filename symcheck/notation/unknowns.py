@@ -72,6 +72,7 @@ def arbitrary(use: Use, scope: Scope) -> Quantity:
     for node in [*use.policies, *(x for x in use.inputs if letters.is_theta(x))]:
         if isinstance(node, Symbol) and letters.is_theta(node):
             value = theta(node, scope)
+            step.note("approximators", value.moves_with)
             name, args, moves_with = f"{name}_{value.name}", [*args, *value.integers], {*moves_with, value.moves_with}
         else:
             chosen = policies.policy(node, scope)
@@ -81,6 +82,8 @@ def arbitrary(use: Use, scope: Scope) -> Quantity:
             args += [arg for param in indices[:1] for arg in param.args if arg.result == "int" and arg is not t.TIME]
             name, moves_with = f"{name}^{chosen.name}", {*moves_with, chosen.theta}
     moves_with |= {label for label in use.labels if label[0] in letters.THETAS}
+    for label in use.labels:
+        step.note("approximators", label)
     inputs = [node for node in use.inputs if not letters.is_theta(node)]
     on_trajectory = any(plain(node) == "τ" for node in inputs)
     args += [_argument(node, scope) for node in inputs if plain(node) != "τ"]

@@ -177,7 +177,7 @@ def use_of(symbol: Symbol, call: Group | None, scope: Scope) -> Use:
             ):
                 use.integers.append(part)
             else:
-                use.labels.append(plain(part))
+                use.labels.append("*" if plain(part) == "opt" else plain(part))
     if call is not None:
         before, *after = operands(call.body, "given")
         if len(after) > 1:

@@ -1,28 +1,28 @@
-"""Values, objectives, rewards and state distributions: the symbols whose meaning depends on a policy."""
+"""Values, advantages and objectives."""
 
 from dataclasses import replace
 from fractions import Fraction
 
 from symcheck.kernel import build
 from symcheck.kernel import terms as t
-from symcheck.kernel.build import ONE, at, equal, mul, shift, subtract, total
+from symcheck.kernel.build import ONE, at, shift, subtract, total
 from symcheck.kernel.terms import ACTION, STATE, TIME, Term
-from symcheck.notation import letters, mdp, policies, probabilities, trajectories
+from symcheck.notation import letters, mdp, policies, trajectories
 from symcheck.notation.binding import free_symbols
 from symcheck.notation.conditions import Law
-from symcheck.notation.definitions import indexed
+from symcheck.notation.indexing import indexed
 from symcheck.notation.quantities import Quantity, number
 from symcheck.notation.scope import Scope
-from symcheck.notation.uses import Use, is_policy, is_start
-from symcheck.notation.variables import at_time, element, free_integer, integer, is_element
-from symcheck.syntax.printing import MARKS, plain
+from symcheck.notation.uses import Use, is_start
+from symcheck.notation.variables import at_time, free_integer, integer
+from symcheck.syntax.printing import plain
 from symcheck.syntax.tree import Group, Number, Product, Symbol, Unreadable, list_of
 
 # A label on a value that names its reward.
 SIGNALS = {"R": None, "r": None, "C": "c", "c": "c"}
 
 
-def _world(use: Use, scope: Scope) -> mdp.World | None:
+def world_of(use: Use, scope: Scope) -> mdp.World | None:
     accent, step = use.symbol.accent, scope.step
     if accent and not (
         accent in step.context.kernels or step.habit(f"kernel {accent}") or step.habit(f"reward {accent}")
@@ -57,7 +57,7 @@ def _stage_values(use: Use, where: mdp.World, scope: Scope) -> tuple[Term, Term]
 
 def _values(use: Use, scope: Scope) -> tuple[Term, Term] | None:
     """Return V and Q as this symbol means them."""
-    where = _world(use, scope)
+    where = world_of(use, scope)
     if (
         where is None
         or not use.only("*", "γ", *SIGNALS, policies=1, integers=1, starts=1)
@@ -119,6 +119,8 @@ def _from_start(values: Term, use: Use, scope: Scope) -> Quantity:
 
 
 def state_value(use: Use, scope: Scope) -> Quantity | None:
+    if use.symbol.name == "U" and not (use.policies or use.starred):
+        return None
     if plain(use.symbol) == "v" and use.call is None and not scope.step.facts("vectors"):
         return None
     pair = _values(use, scope)
@@ -157,7 +159,7 @@ def objective(use: Use, scope: Scope) -> Quantity | None:
         return None
     if use.inputs and use.symbol.name in ("J", "\\mathcal{J}"):
         return state_value(use, scope)
-    where = _world(use, scope)
+    where = world_of(use, scope)
     if where is None or use.inputs or not use.only("*", *SIGNALS, policies=1, starts=1):
         return None
     if use.symbol.name in "ηρ" and (not use.policies or use.call is None):
@@ -194,187 +196,6 @@ def objective(use: Use, scope: Scope) -> Quantity | None:
         first = at_time("state", build.number(trajectories.origin(scope)), scope)
         return Quantity(at(mdp.value(policy, where, scope), {STATE: first}))
     return _from_start(mdp.value(policy, where, scope), use, scope)
-
-
-def _occupancy(states: Term, policy: Term, use: Use, scope: Scope) -> Quantity | None:
-    wants_pairs = scope.drawing is use.symbol and scope.step.facts(("draws pairs", plain(use.symbol)))
-    if len(use.inputs) == 2 or wants_pairs or (not use.inputs and scope.drawing is None and scope.step.facts("pairs")):
-        return indexed(Quantity(mul(states, policy), (STATE, ACTION), distribution=True), use, scope)
-    return indexed(Quantity(states, (STATE,), distribution=True), use, scope)
-
-
-def visitation(use: Use, scope: Scope, reading: str | None = None) -> Quantity | None:
-    symbol = use.symbol
-    if is_start(symbol) and not use.policies and (symbol.sub or reading is None):
-        return None
-    if not use.only("*", policies=1, integers=1, starts=1) or symbol.primes or len(use.elements) > 1:
-        return None
-    if any(not (is_element(node, scope) or letters.is_hole(node) or is_start(node)) for node in use.inputs):
-        return None
-    if not (use.inputs or use.policies or use.starts or use.starred or scope.drawing or reading):
-        return None
-    where = mdp.world(scope) if symbol.accent == "bar" else _world(replace(use, labels=["*"]), scope)
-    if where is None:
-        return None
-    chosen = policies.optimal(scope) if use.starred else policies.of_symbol(use, scope)
-    origins = use.elements + use.starts + use.given
-    if len(origins) > 1:
-        return None
-    use = replace(use, elements=[], given=[])
-    if origins and not is_start(origins[0]):
-        start: Term = equal(STATE, element(origins[0], "state", scope))
-    else:
-        start = trajectories.start(origins[0] if origins else None, scope)
-    if use.integers:
-        time = integer(use.integers[0], scope)
-        states = probabilities.marginal(chosen, time, start, scope)
-        return _occupancy(states, at(policies.law(chosen, scope), {TIME: time}), use, scope)
-    if reading is None:
-        scope.step.note(("habit", "visitation"))
-        reading = "normalized" if symbol.accent == "bar" else scope.step.choose("visitation")
-    if reading == "stationary" and origins and (len(scope.step.facts("starts")) > 1 or not is_start(origins[0])):
-        raise Unreadable("the stationary distribution does not depend on the start", symbol.span)
-    if "d" in scope.step.context.redefined:
-        scope.guess(f"the document redefines d, but `{plain(symbol)}` kept its standard meaning", symbol)
-    policy = policies.stationary_law(chosen, scope)
-    return _occupancy(mdp.visitation(reading, policy, start, where, scope), policy, use, scope)
-
-
-def start_distribution(use: Use, scope: Scope) -> Quantity | None:
-    symbol, step = use.symbol, scope.step
-    if (
-        not is_start(symbol)
-        or is_policy(symbol, scope)
-        or symbol.accent
-        or use.given
-        or use.policies
-        or len(use.arguments) > 1
-    ):
-        return None
-    if use.arguments and not (is_element(use.arguments[0], scope) or letters.is_hole(use.arguments[0])):
-        return None
-    at_start = symbol.sub or any(letters.time_of(node) for node in use.arguments)
-    if (
-        not at_start
-        and not step.context.mdp
-        and not step.habit(f"start {plain(symbol)}")
-        and not step.habit("visitation")
-    ):
-        reading = step.choose("mu" if symbol.name == "μ" else "rho")
-        if reading != "start":
-            named = {"stationary": "stationary", "visitation": "normalized"}[reading]
-            return visitation(use, scope, named if symbol.name == "μ" else step.choose("visitation"))
-        step.note("starts", plain(symbol))
-        term: Term = t.Param(plain(symbol), "start", "distribution", (STATE,))
-    else:
-        term = trajectories.start(symbol, scope)
-    return indexed(Quantity(term, (STATE,), distribution=True), use, scope)
-
-
-def _reward_name(use: Use, scope: Scope) -> str:
-    symbol = use.symbol
-    is_cost = symbol.name not in ("r", "R", "\\mathcal{R}")
-    scope.step.note(("habit", "costs" if is_cost else "rewards"))
-    if symbol.name == "r":
-        scope.step.note(("habit", "small rewards"))
-    if symbol.accent:
-        scope.step.note(("habit", f"reward {symbol.accent}"))
-    return ("c" if is_cost else "r") + MARKS.get(symbol.accent, symbol.accent)
-
-
-def reward(use: Use, scope: Scope) -> Quantity | None:
-    """Read r(s), r(s,a), r(s,a,s'), r_π, and the same with states and actions as scripts."""
-    symbol, step = use.symbol, scope.step
-    if (
-        symbol.primes
-        or symbol.accent not in ("", "hat")
-        or not use.only(policies=1, integers=1)
-        or any(map(letters.is_theta, use.policies))
-    ):
-        return None
-    nodes = [letters.assigned(node) for node in use.elements + use.given + use.arguments]
-    if any(plain(node) == "τ" for node in nodes) or (use.integers and not nodes and not step.facts("pairs")):
-        return None
-    if symbol.name in "cC" and (len(nodes) < 2 or symbol.name in step.context.declarations):
-        return None
-    if not nodes and not use.policies and not step.facts("vectors"):
-        return None
-    name = _reward_name(use, scope)
-    if use.call and use.policies and not nodes:
-        law = policies.stationary_law(policies.of_symbol(use, scope), scope)
-        scope.guess(f"`{plain(symbol)}{plain(use.call)}` was read as the average reward", symbol)
-        return Quantity(mdp.average_reward(law, mdp.world(scope), scope))
-    if use.integers:
-        step.note(("staged", name))
-    if use.elements and letters.sort_of(nodes[0]) == "action" and len(nodes) > 1:
-        nodes[:2] = nodes[1::-1]
-    elif len(use.elements) == 3 and letters.sort_of(nodes[2]) == "action":
-        nodes[1:] = nodes[:0:-1]
-    if len(nodes) > 3:
-        raise Unreadable("a reward takes at most a state, an action and a next state", symbol.span)
-    averaged = use.policies or len(nodes) < 2
-    if not use.policies and nodes:
-        step.note(("reward arguments", name), len(nodes))
-    if not nodes:
-        step.note("vectors", "r")
-        if not use.policies and step.facts("pairs"):
-            stage = integer(use.integers[0], scope) if use.integers else TIME
-            return Quantity(mdp.reward(name, (STATE, ACTION), scope, stage), (STATE, ACTION))
-    if averaged and (not nodes or mdp.reward_arguments(name, scope) > 1):
-        if nodes and not use.policies:
-            scope.guess(f"`{plain(symbol)}` of a state alone was read as the policy's mean reward", symbol)
-        policy = policies.stationary_law(policies.of_symbol(use, scope), scope)
-        return indexed(Quantity(total(ACTION, policy, mdp.reward(name, (STATE, ACTION), scope)), (STATE,)), use, scope)
-    holes = len(nodes) == 2 and letters.is_hole(nodes[1])
-    args = tuple(
-        var if holes and var is ACTION else element(node, var.sort, scope)
-        for node, var in zip(nodes, mdp.MOVE, strict=False)
-    )
-    time = letters.time_of(nodes[0]) if not use.integers else use.integers[0]
-    term = mdp.reward(name, args, scope, integer(time, scope) if time and step.facts(("staged", name)) else TIME)
-    if TIME in term.free:
-        raise Unreadable("a reward that changes with the stage is used without a stage", symbol.span)
-    return ended(
-        Quantity(term, (ACTION,) if holes else ()), replace(use, elements=[], given=[], arguments=nodes), scope
-    )
-
-
-def timed_reward(use: Use, scope: Scope) -> Quantity | None:
-    time = letters.time_of(use.symbol)
-    if time is None or use.inputs or not use.only(integers=1) or scope.step.facts("pairs"):
-        return None
-    scope.step.note(("habit", "rewards"))
-    if use.symbol.name == "R" and scope.step.habit("small rewards"):
-        if scope.step.choose("R_t") == "return":
-            return Quantity(trajectories.future_return(integer(time, scope), scope))
-    elif use.symbol.name == "r":
-        scope.step.note(("habit", "small rewards"))
-    if (
-        not letters.mentions(time, "t", "T", "h", "H")
-        and letters.mentions(time, "i", "j")
-        and scope.track == t.OUTER_TRACK
-    ):
-        scope.guess(f"`{plain(use.symbol)}` was read as the reward at a time", use.symbol, f"let {plain(use.symbol)}")
-    return Quantity(trajectories.move_reward(trajectories.move_of_reward(time, scope), scope))
-
-
-def future_return(use: Use, scope: Scope) -> Quantity | None:
-    if (
-        use.inputs
-        or len(use.integers) != 1
-        or not use.only(integers=1)
-        or use.symbol.accent
-        or use.symbol.primes
-        or use.symbol.sup
-    ):
-        return None
-    return Quantity(trajectories.future_return(integer(use.integers[0], scope), scope))
-
-
-def total_return(use: Use, scope: Scope) -> Quantity | None:
-    if [plain(node) for node in use.inputs] != ["τ"] or not use.only() or use.symbol.accent:
-        return None
-    return Quantity(trajectories.total_return(scope))
 
 
 def timed_advantage(use: Use, scope: Scope) -> Quantity | None:

@@ -167,7 +167,7 @@ class _Cleaner:
                 out.append(_like(token, ":=" if under[1].text == "=" and text != "\\tilde" else "approx", under[1]))
             else:
                 out += [_like(token, sp.ACCENTS[text]), *under]
-        elif text in ("\\frac", "\\binom"):
+        elif text == "\\frac":
             out += [_like(token, text), *self.braced(token), *self.braced(token)]
         elif text == "\\sqrt":
             degree = self.inner(self.raw_argument("[", "]")) or [_like(token, "2")]
@@ -198,12 +198,12 @@ class _Cleaner:
         return _like(first, text, self.tokens[self.at - 1])
 
     def letters(self, first: Token) -> Token:
-        ahead = first.text + "".join(self.peek(i)[:1] for i in range(7)) if self.peek().isalpha() else ""
-        for word in sp.BARE_WORDS if ahead else ():
-            # `Pr` may also be a matrix times a reward vector.
-            if ahead.startswith(word) and (word != "Pr" or ahead[2:].lstrip()[:1] in ("(", "[", "\\")):
-                self.at += len(word) - 1
-                return _like(first, sp.WORDS[word], self.tokens[self.at - 1])
+        if not self.peek().isalpha():
+            return first
+        ahead = first.text + "".join(self.peek(i) for i in range(12))
+        if found := sp.BARE_WORD.match(ahead):
+            self.at += len(found[0]) - 1
+            return _like(first, sp.WORDS[found[0]], self.tokens[self.at - 1])
         return first
 
     def font(self, token: Token, out: list[Token]) -> None:

@@ -1,5 +1,6 @@
 """The many ways to type one thing, each with the one token that stands for it."""
 
+import re
 import unicodedata
 
 
@@ -121,7 +122,11 @@ WORDS = _table(r"""
 ⊤ top
 """)
 # The words that are also recognised when typed as bare letters.
-BARE_WORDS = ("argmax", "argmin", "log", "exp", "max", "min", "Var", "Cov", "Pr", "KL", "TV", "ln")
+# `Pr` may also be a matrix times a reward, and `TV` an operator on a value, so these need what follows them.
+BARE_WORD = re.compile(
+    r"argmax|argmin|log|exp|max|min|Var|Cov|KL|ln|"
+    r"Pr(?= ?(?:[(\[]|\\(?:\{|left|[bB]ig)))|TV(?= ?(?:\\left)?\( ?(?:\\pi|[pqP]))"
+)
 
 FONTS = _table(r"""
 bb \mathbb \mathds \mathbbm \Bbb \mathbbold
