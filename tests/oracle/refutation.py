@@ -141,12 +141,14 @@ def world_of(counterexample):
     return World(*shape, given, path, settles)
 
 
-def is_valid(world, counterexample):
+def is_valid(counterexample):
     """Every printed distribution sums to one, and the discount lies in its range."""
     rows = {}
-    for label, share in world.numbers.items():
-        if found := re.fullmatch(r"(.*)\(\d+\|(.*)\)|(μ)\(\d+\)", label):
-            rows.setdefault(found.groups(), []).append(share)
+    for parameter in counterexample["parameters"]:
+        if "|" in parameter["label"] or parameter["role"] == "start":
+            rows.setdefault((parameter["symbol"], *parameter["arguments"][:-1]), []).append(
+                Fraction(parameter["value"])
+            )
     discounts = [Fraction(x["value"]) for x in counterexample["parameters"] if x["role"] == "discount"]
     return all(sum(row) == 1 and min(row) >= 0 for row in rows.values()) and all(0 <= x <= 1 for x in discounts)
 
@@ -162,7 +164,7 @@ def replay(claim, counterexample):
     """Return what is wrong with a counterexample of a JSON report, or None. It may raise `Undecided`."""
     world = world_of(counterexample)
     interpret, variables = Interpreter(world, replacements(claim)), counterexample["variables"]
-    if not is_valid(world, counterexample):
+    if not is_valid(counterexample):
         return "the model is not an MDP"
     env = {var: int(variables.get(var.name, 0)) for var in claim.left.free | claim.right.free}
     try:
