@@ -166,6 +166,18 @@ def trajectory(context: Context, left: Node, right: Node, line: int) -> Context 
     return replace(context, trajectory=Trajectory(origin, ends[0], ends[1], line))
 
 
+def is_list_of_parts(left: Node, right: Node) -> bool:
+    """Whether an equation only names the parts of an MDP, as `M = (S, A, P, r, γ)` does."""
+    parts = operands(right.body) if isinstance(right, Group) else ()
+    names_sets = len(parts) > 2 and letters.set_sort(parts[0]) == "state"
+    return (
+        isinstance(left, Symbol)
+        and left.name not in STANDARD
+        and names_sets
+        and all(isinstance(x, Symbol) for x in parts)
+    )
+
+
 def _renamed(node: Node) -> Node:
     return Symbol("T") if node == Symbol("t") else mapped(node, _renamed)
 

@@ -14,11 +14,11 @@ from symcheck.notation.heads import head_of
 from symcheck.notation.scope import Facts, Scope
 from symcheck.notation.uses import use_of
 from symcheck.syntax.printing import plain, stem
-from symcheck.syntax.tree import Group, Node, Piecewise, Symbol, Unreadable, descendants, factors, is_named
+from symcheck.syntax.tree import Group, Joined, Node, Piecewise, Symbol, Unreadable, descendants, factors, is_named
 
 # What the left side meant before the equation. A default gives way to it; a built-in symbol makes it a claim.
 Standing = Literal["new", "default", "built-in", "defined", "variable"]
-PLAIN_POLICY_LINES = 30
+SHORT_DOUBT_LINES = 30
 STRAYS = frozenset(Symbol(name, primes=primes) for name in "saA" for primes in (0, 1))
 
 
@@ -58,7 +58,13 @@ class Proposal(NamedTuple):
     def is_complete(self) -> bool:
         """Whether the left side accounts for every free state and action on the right, and is not on the right."""
         body = self.definition.body
-        strays = free_symbols(body) & STRAYS - set(descendants(self.left)) if body else frozenset()
+        ranges = {
+            x.operands[1] for x in (descendants(body) if body else ()) if isinstance(x, Joined) and x.signs == ("in",)
+        }
+        strays = (free_symbols(body) if body else frozenset()) & STRAYS - {
+            *descendants(self.left),
+            *(factors(x)[0] for x in ranges),
+        }
         return not self.refers_to_itself and not (strays and self.definition.arguments)
 
     @property
@@ -201,15 +207,15 @@ def contest(context: Context, name: Name, line: int) -> Context:
     return replace(context, definitions=context.definitions | {name: cases})
 
 
-def doubt(context: Context, proposal: Proposal) -> Context:
-    return replace(context, doubted=(*context.doubted, (proposal.symbol, proposal.definition.line)))
+def doubt(context: Context, symbol: Symbol, line: int) -> Context:
+    return replace(context, doubted=(*context.doubted, (symbol, line)))
 
 
 def doubted_in(context: Context, sides: tuple[Node, ...], line: int) -> tuple[Symbol, int] | None:
     """Return a symbol of a step that has a definition which could not be used, with the line of that."""
     for symbol, defined_on in reversed(context.doubted):
-        # A plain π soon means any policy again.
-        expired = plain(symbol) == "π" and abs(line - defined_on) > PLAIN_POLICY_LINES
+        # A plain π soon means any policy again, and an index any integer.
+        expired = (plain(symbol) == "π" or letters.is_index(symbol)) and abs(line - defined_on) > SHORT_DOUBT_LINES
         for other in () if expired else (x for side in sides for x in letters.symbols_in(side)):
             if stem(other) == stem(symbol) and bool(other.sub) == bool(symbol.sub):
                 return other, defined_on

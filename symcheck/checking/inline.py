@@ -37,7 +37,7 @@ def _definition(
         with suppress(Unreadable):
             if right is not None:
                 return defining.define(context, choices, proposal)
-        return context if standing == "new" else defining.doubt(context, proposal)
+        return context if standing == "new" else defining.doubt(context, proposal.symbol, line)
     return context
 
 

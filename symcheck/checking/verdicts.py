@@ -88,6 +88,9 @@ class Verdicts:
                 self.context = along
                 self._defined(case, "τ")
                 return
+            if relation == "=" and right and declarations.is_list_of_parts(left, right):
+                self._defined(case, plain(left))
+                return
             proposal = self._proposal(case, left, right, sign, opens) if relation == "=" else None
             if proposal and self._is_definition(proposal, explicit):
                 self._define(case, proposal, explicit)
@@ -140,7 +143,7 @@ class Verdicts:
                 unread = proposal._replace(definition=replace(proposal.definition, body=None))
                 self.context = defining.record(self.context, unread)
             elif proposal.standing != "new":
-                self.context = defining.doubt(self.context, proposal)
+                self.context = defining.doubt(self.context, proposal.symbol, proposal.definition.line)
             raise
         self._defined(case, plain(proposal.left))
         if differs:
@@ -173,6 +176,8 @@ class Verdicts:
         if judgement.witness is not None:
             if complete:
                 self._refuse_as_definition(complete, len(statement.signs) == 1)
+            if isinstance(left, Symbol) and letters.is_index(left):
+                self.context = defining.doubt(self.context, left, step.line)
             _refuse_if_guessed(case, statement, answer, proposal)
             step.verdict, step.message = "fails", BROKEN[case.relation]
             step.counterexample = counterexample(judgement.witness)
@@ -193,7 +198,7 @@ class Verdicts:
             self.context = defining.define(self.context, choices, proposal, differs=True)
             raise Unreadable(f"this is no standard meaning of `{name}`; write `:=` if it is a definition")
         if proposal.chooses_a_policy:
-            self.context = defining.doubt(self.context, proposal)
+            self.context = defining.doubt(self.context, proposal.symbol, proposal.definition.line)
             raise Unreadable(f"this chooses the policy `{plain(proposal.symbol)}`; write `:=` if it is a definition")
         if proposal.standing == "defined" and alone:
             earlier = self.context.definitions[proposal.name][-1]
@@ -222,7 +227,7 @@ def _refuse_if_guessed(case: Case, statement: Statement, answer: Answer, proposa
     if case.context and (doubted := defining.doubted_in(case.context, (left, case.right.tree), case.step.line)):
         name = plain(doubted[0])
         raise Unreadable(
-            f"line {doubted[1]} seems to define `{name}`, but could not be used",
+            f"line {doubted[1]} seems to define or restrict `{name}`, but could not be used",
             doubted[0].span,
             f"define {name} := ...",
         )

@@ -65,9 +65,8 @@ class Analysis:
         self.integers = sorted(integers, key=lambda var: var.name)
         self.terms = t.walk(claim.left, claim.right, *(body for _, body in self.replacements.values()))
         self.piecewise = any(map(_is_piecewise, self.terms))
-        self.compares_choices = claim.relation == "=" and any(
-            (isinstance(x, t.Over) and x.operator.startswith("arg") and claim.left.result != "real")
-            or (isinstance(x, t.Test) and _is_piecewise(x))
+        self.compares_choices = any(
+            (isinstance(x, t.Over) and x.operator.startswith("arg")) or (isinstance(x, t.Test) and _is_piecewise(x))
             for x in self.terms
         )
         self.has_parameters = any(isinstance(term, t.Param | t.Var | t.Slot) for term in self.terms)

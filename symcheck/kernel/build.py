@@ -5,6 +5,9 @@ from math import prod
 
 from symcheck.kernel.terms import Add, At, Mul, Num, Over, Param, Pow, Term, Test, Var
 
+# Longer sums and products stay nested: flattening a shared one would double it at each level.
+LONGEST = 32
+
 
 def number(value: int | Fraction) -> Num:
     return Num(Fraction(value))
@@ -14,7 +17,11 @@ ZERO, ONE, MINUS_ONE = number(0), number(1), number(-1)
 
 
 def add(*terms: Term) -> Term:
-    flat = [part for term in terms for part in (term.terms if isinstance(term, Add) else (term,))]
+    flat = [
+        part
+        for term in terms
+        for part in (term.terms if isinstance(term, Add) and len(term.terms) < LONGEST else (term,))
+    ]
     constant = sum(part.value for part in flat if isinstance(part, Num))
     rest: list[Term] = [part for part in flat if not isinstance(part, Num)]
     if constant or not rest:
@@ -23,7 +30,11 @@ def add(*terms: Term) -> Term:
 
 
 def mul(*factors: Term) -> Term:
-    flat = [part for factor in factors for part in (factor.factors if isinstance(factor, Mul) else (factor,))]
+    flat = [
+        part
+        for factor in factors
+        for part in (factor.factors if isinstance(factor, Mul) and len(factor.factors) < LONGEST else (factor,))
+    ]
     constant = prod(part.value for part in flat if isinstance(part, Num))
     rest: list[Term] = [part for part in flat if not isinstance(part, Num)]
     if constant != 1 or not rest:

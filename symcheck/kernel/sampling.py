@@ -29,7 +29,7 @@ NO_HINTS = Hints()
 
 
 class Sampler:
-    """Draws the parameters of one model. `mood` is "generic", "positive", "low", "high" or "wild"."""
+    """Draws one model's parameters. `mood` is "generic", "positive", "low", "high", "far-sighted" or "wild"."""
 
     def __init__(self, random: Random, shape: Shape, mood: str, zeros: bool = False, hints: Hints = NO_HINTS) -> None:
         self.random, self.shape, self.mood, self.zeros, self.hints = random, shape, mood, zeros, hints
@@ -75,7 +75,7 @@ class Sampler:
             return mix(twin, self._generic_row(size), random.choice([ZERO, *TINY]))
         if style == "uniform":
             return (fmpq(1, size),) * size
-        if style in ("peaked", "sticky"):
+        if style in ("peaked", "sticky", "far-sighted"):
             stays = style == "sticky" and key.family.role == "transition" and key.args and random.random() < 0.8
             corner = vertex(size, key.args[0] % size if stays else random.randrange(size))
             return mix(corner, (fmpq(1, size),) * size, ZERO if self.zeros else random.choice([*TINY, self.hints.tiny]))
@@ -87,7 +87,7 @@ class Sampler:
             tiny = self.random.choice(TINY)
             written = [x for x in self.hints.literals if 0 < x < 1]
             return self.random.choice((generic, fmpq(1, 2), tiny, 1 - tiny, 1 - tiny, *written[:3]))
-        return {"low": TINY[-1] ** 3, "high": 1 - TINY[-1] ** 3}.get(self.mood, generic)
+        return {"far-sighted": 1 - generic / 4, "low": TINY[-1] ** 3, "high": 1 - TINY[-1] ** 3}.get(self.mood, generic)
 
     def _real(self, key: Key, style: str) -> Number:
         random = self.random

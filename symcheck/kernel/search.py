@@ -140,9 +140,9 @@ class Search:
             if not self.valuations or len(found) >= attempts or (budget.spent > stop and attempt >= 6):
                 break
             mood, shape = ("low", "high", "wild")[min(attempt, 2)], WILD_SHAPES[attempt % len(WILD_SHAPES)]
-            if self.analysis.compares_choices and attempt % 3:
-                # Two greedy choices differ only where actions are nearly as good, which extreme models seldom are.
-                mood, shape = "positive", Shape(3, 4)
+            if self.analysis.compares_choices and attempt % 3 > (self.analysis.claim.relation != "="):
+                # Two greedy choices differ only where actions are nearly as good, or good only in the long run.
+                mood, shape = (("positive", Shape(3, 4)), ("far-sighted", Shape(5, 3)))[attempt % 2]
             trial = self._trial(shape, mood, self.random.randint(1, 4))
             integers = self.valuations[int(len(self.valuations) * self.random.random() ** 2)]
             if outcome := self._run(trial, integers):

@@ -15,7 +15,7 @@ from symcheck.syntax.tree import Group, Joined, Node, Symbol, Unreadable, is_nam
 
 # These are never factors of the bracket that follows them.
 ALWAYS_APPLIED = frozenset(
-    (*"VQAπfgFφΦΨσ", "\\Pr", "\\mathbb{P}", "\\KL", "\\TV", "\\clip", "\\softmax", "\\mathcal{H}")
+    (*"VQAπfgFφΦΨσ", "\\Pr", "J", "\\mathcal{J}", "\\mathbb{P}", "\\KL", "\\TV", "\\clip", "\\softmax", "\\mathcal{H}")
 )
 
 

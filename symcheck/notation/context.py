@@ -91,7 +91,7 @@ class Context:
     # What earlier steps have shown about the author's notation, such as "costs".
     habits: frozenset[str] = frozenset()
     redefined: frozenset[str] = frozenset()  # standard symbols that were given another meaning
-    # Symbols that a line seems to define in a way that could not be used, each with that line.
+    # Symbols that a line seems to define or restrict in a way that could not be used, each with that line.
     doubted: tuple[tuple[Symbol, int], ...] = ()
     mdp: GivenMDP | None = None
 

@@ -34,6 +34,10 @@ CONVENTIONS = {
     ),
     "R_t": Convention("R_t", {"reward": "one reward", "return": "the return from time t"}),
     "time": Convention("t", {"0": "time starts at 0", "1": "time starts at 1"}),
+    "start": Convention(
+        "s_0",
+        {"distribution": "J and d average over the start distribution", "state": "J and d start from the state s_0"},
+    ),
     "value": Convention(
         "V", {"policy": "the value of the policy", "optimal": "the optimal value", "any": "any function"}
     ),
@@ -42,7 +46,6 @@ CONVENTIONS = {
         {
             "value": "the discounted value from the start distribution",
             "return": "the mean of R(τ)",
-            "first-state": "the discounted value of a given first state",
             "average-value": "the mean of the values under the visitation",
             "average": "the average reward in the stationary distribution",
         },

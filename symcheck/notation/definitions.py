@@ -273,6 +273,15 @@ def _axes(definition: Definition) -> list[Var] | None:
     return {("state",): [STATE], ("state", "action"): [STATE, ACTION], ("state", "state"): [STATE, NEXT]}.get(sorts)  # type: ignore[arg-type]
 
 
+def _written_out(cases: list[Definition], use: Use, scope: Scope, rest: Callable[[], Quantity]) -> Quantity:
+    """Expand a definition without arguments once for its surroundings, so that a tower of them stays linear."""
+    surroundings = (tuple(scope.names.items()), scope.timed, scope.track, scope.indices, scope.policy, scope.varying)
+    recursions = filter(None, scope.expanding.values())
+    key = (use.symbol, *use.policies, *surroundings, scope.sample, scope.component, *recursions)
+    scope.step.written_out[key] = scope.step.written_out.get(key) or _expand(cases, use, [], scope, rest)
+    return scope.step.written_out[key]
+
+
 def apply(use: Use, found: tuple[Definition, ...], scope: Scope, rest: Callable[[], Quantity]) -> Quantity | None:
     """Read a use of a defined symbol, if a definition fits its arguments. `rest` reads it as if it had none."""
     if cases := [
@@ -284,12 +293,12 @@ def apply(use: Use, found: tuple[Definition, ...], scope: Scope, rest: Callable[
         values = _arguments(cases[-1], use, scope)
         holes = tuple(axis for value in values if value and value.term in value.rows for axis in value.rows)
         values = [Quantity(value.term) if value and value.term in value.rows else value for value in values]
-        result = _expand(cases, use, values, scope, rest)
+        result = _expand(cases, use, values, scope, rest) if values else _written_out(cases, use, scope, rest)
         return replace(result, rows=holes) if holes else result
     cases = [case for case in found if case.operand is None and len(case.arguments) == len(found[-1].arguments)]
     if cases and not cases[-1].arguments:
         _report(cases[-1], use, scope)
-        whole = _expand(cases, use, [], scope, rest)
+        whole = _written_out(cases, use, scope, rest)
         return indexed(whole, use, scope) if whole.axes or not use.inputs else None
     if cases and not use.inputs and (axes := _axes(cases[-1])):
         _report(cases[-1], use, scope)

@@ -43,6 +43,8 @@ def visitation(use: Use, scope: Scope, reading: str | None = None) -> Quantity |
     use = replace(use, elements=[], given=[])
     if origins and not is_start(origins[0]):
         start: Term = equal(STATE, element(origins[0], "state", scope))
+    elif not origins and (first := trajectories.given_first_state(scope)):
+        start = equal(STATE, first)
     else:
         start = trajectories.start(origins[0] if origins else None, scope)
     if use.integers:

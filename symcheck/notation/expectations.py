@@ -97,9 +97,10 @@ def expectation(operator: Symbol, body: Node, conditions: list[Node], scope: Sco
             return rollouts.mean(operator, subscripts, body, scope)
     moves = [_is_one_move(x, draw, subscripts, body, scope) for draw in subscripts.draws for x in draw.variables]
     if moves and all(moves) and _only_names_what_is_fixed(subscripts, scope):
-        local = draws.mean(subscripts, body, scope)
+        forget, local = scope.step.checkpoint(), draws.mean(subscripts, body, scope)
         if not _needs_the_trajectory(local, subscripts, body, scope):
             return local
+        forget()
     if any(map(_is_untimed, variables)):
         if (
             not all(map(_is_untimed, variables))

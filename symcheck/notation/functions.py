@@ -1,17 +1,20 @@
 """Named functions: entropy, divergences, indicators and the like."""
 
+from dataclasses import replace
+
 from symcheck.kernel import terms as t
 from symcheck.kernel.build import ONE, divide, equal, mul, negate, number, subtract, total
 from symcheck.kernel.terms import ACTION, STATE, Term
 from symcheck.notation import letters, policies, quantities
 from symcheck.notation.conditions import comparison
+from symcheck.notation.extent import is_bound
 from symcheck.notation.indexing import indexed
 from symcheck.notation.quantities import Quantity, entries
 from symcheck.notation.scope import Scope
 from symcheck.notation.uses import Use
 from symcheck.notation.variables import element, is_element, theta
 from symcheck.syntax.printing import plain
-from symcheck.syntax.tree import Group, Joined, Node, Symbol, Unreadable, factors, operands
+from symcheck.syntax.tree import Group, Joined, Node, Product, Symbol, Unreadable, factors, is_named, operands
 
 
 def as_distribution(node: Node, scope: Scope) -> Quantity:
@@ -58,13 +61,26 @@ def any_distribution(use: Use, scope: Scope) -> Quantity | None:
     return indexed(Quantity(law, (axis,), distribution=True), use, scope)
 
 
+def _with_hole(node: Node, scope: Scope) -> Node:
+    """Inside a divergence or an entropy, `π(a|s)` is the whole of `π(·|s)`."""
+    head, *rest = factors(node)
+    if len(rest) != 1 or not isinstance(call := rest[0], Group):
+        return node
+    first, *given = operands(call.body, "given")
+    if not letters.sort_of(first) or is_bound(first, scope) or (is_named(head, "π") and not given):
+        return node
+    hole = Symbol("·", span=first.span)
+    body = Joined("given", ("\\mid",), (hole, *given), span=call.span) if given else hole
+    return Product((head, replace(call, body=body)), span=node.span)
+
+
 def _compared(use: Use, count: int, scope: Scope) -> tuple[list[Term], t.Var, tuple[t.Var, ...]] | None:
     """Read distributions of one shape. Return their terms, the index that they are over, and the other indices."""
     body = use.call.body if use.call else None
     nodes = operands(body, "versus" if isinstance(body, Joined) and body.kind == "versus" else "list")
     if len(nodes) != count:
         return None
-    parts = [as_distribution(node, scope) for node in nodes]
+    parts = [as_distribution(_with_hole(node, scope), scope) for node in nodes]
     if not parts[0].rows or any(part.axes != parts[0].rows for part in parts):
         raise Unreadable(f"`{plain(use.symbol)}` takes distributions of one shape, such as π(·|s)", use.symbol.span)
     return [entries(part) for part in parts], parts[0].rows[-1], parts[0].rows[:-1]

@@ -17,16 +17,7 @@ from symcheck.syntax.spellings import PREFIX_OPERATORS
 from symcheck.syntax.tree import Group, Joined, Node, Product, Symbol, factors, is_named
 
 BELLMAN_LETTERS = frozenset(("T", "B", "\\mathcal{T}", "\\mathcal{B}", "\\mathbb{T}", "\\mathbb{B}"))
-OPERATOR_LETTERS = BELLMAN_LETTERS | {
-    "L",
-    "F",
-    "H",
-    "M",
-    "\\mathcal{L}",
-    "\\mathcal{F}",
-    "\\mathcal{H}",
-    "\\mathcal{M}",
-}
+OPERATOR_LETTERS = BELLMAN_LETTERS | set("LFHM") | {f"\\mathcal{{{letter}}}" for letter in "LFHMJK"}
 VECTOR_LETTERS = frozenset("VvQquUfgJwW")
 
 

@@ -6,6 +6,7 @@ from symcheck.kernel.build import at, equal, mul, subtract, total
 from symcheck.kernel.terms import ACTION, COMPONENT, STATE, TIME, Over, Param, Term, Var, Varying
 from symcheck.notation import definitions, letters, mdp
 from symcheck.notation.scope import Policy, Scope, Theta
+from symcheck.notation.stages import stage_values
 from symcheck.notation.uses import Use, use_of
 from symcheck.notation.variables import integer, theta
 from symcheck.syntax.printing import plain, stem
@@ -52,8 +53,12 @@ def _parametrised(letter: str, value: Theta, integers: tuple[Term, ...], scope: 
     return _free(f"{letter}_{value.name}", value.integers + integers, value.moves_with, scope)
 
 
-def optimal(scope: Scope) -> Policy:
-    action = mdp.greedy(mdp.optimal_action_value(mdp.world(scope), scope), scope)
+def optimal(scope: Scope, stage: Term | None = None) -> Policy:
+    where = mdp.world(scope)
+    if stage is None and not scope.step.facts("stage values"):
+        action = mdp.greedy(mdp.optimal_action_value(where, scope), scope)
+    else:
+        action = mdp.greedy(stage_values(None, where, stage or TIME, scope)[1], scope)
     return Policy("π^*", equal(ACTION, action), action)
 
 
@@ -68,8 +73,12 @@ def of_use(use: Use, scope: Scope) -> Policy:
         return bound
     if defined := definitions.policy(use, scope):
         return defined
-    if use.labels == ["*"] and stem(symbol) == "π" and not use.policies and not use.integers:
-        return optimal(scope)
+    if use.labels == ["*"] and stem(symbol) == "π" and not use.policies and len(use.integers) < 2:
+        if not use.integers:
+            return optimal(scope)
+        if not letters.mentions(use.integers[0], "h", "H") and not scope.step.habit("stages"):
+            scope.guess(f"`{plain(symbol)}` was read as the optimal policy at a stage", symbol)
+        return optimal(scope, integer(use.integers[0], scope))
     name = name_of(use)
     integers = tuple(integer(node, scope) for node in use.integers)
     if len(use.policies) > 1 or use.starts or (use.policies and not letters.is_theta(use.policies[0])):

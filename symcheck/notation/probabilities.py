@@ -208,6 +208,8 @@ def transition(use: Use, scope: Scope) -> Quantity | None:
             return _between_states(use, sources[0], targets[0], use.integers[0] if use.integers else None, scope)
         if sorts == ["action", "state"] and not use.integers:
             return acting(policies.of_symbol(use, scope), use, scope)
+        if given and None not in sorts and len(set(sorts[1:])) < len(sources):
+            raise Unreadable(f"`{plain(symbol)}` is given one state and one action, no more", symbol.span)
         return None
     if use.integers or use.labels or use.elements:
         return None

@@ -117,6 +117,6 @@ def future_return(use: Use, scope: Scope) -> Quantity | None:
 
 
 def total_return(use: Use, scope: Scope) -> Quantity | None:
-    if [plain(node) for node in use.inputs] != ["τ"] or not use.only() or use.symbol.accent:
+    if [plain(node) for node in use.inputs] != ["τ"] or not use.only() or use.symbol.accent or use.symbol.primes:
         return None
     return Quantity(trajectories.total_return(scope))

@@ -12,7 +12,7 @@ from symcheck.source import Span
 from symcheck.syntax.printing import plain
 from symcheck.syntax.tree import Node, Unreadable
 
-MAX_READS = 40_000
+MAX_READS = 10_000
 Facts = dict[Hashable, tuple[Any, ...]]
 
 
@@ -77,12 +77,24 @@ class Lowering:
     glossary: list[Gloss] = field(default_factory=list)
     # For each term that is a mean of rewards, the parameter that it is a mean of.
     reward_terms: dict[Term, Term] = field(default_factory=dict)
+    # Definitions without parameters that were already written out, by their name and surroundings.
+    written_out: dict[Hashable, Quantity] = field(default_factory=dict)
     noting: bool = True
     reads: int = 0
 
     def note(self, key: Hashable, value: Any = True) -> None:
         if self.noting and value not in self.noted.get(key, ()):
             self.noted[key] = (*self.noted.get(key, ()), value)
+
+    def checkpoint(self) -> Callable[[], None]:
+        """Return a function that forgets what is noted from now on, for a reading that is given up."""
+        noted, guesses, glosses = dict(self.noted), len(self.guesses), len(self.glossary)
+
+        def forget() -> None:
+            self.noted, self.written_out = noted, {}
+            del self.guesses[guesses:], self.glossary[glosses:]
+
+        return forget
 
     def facts(self, key: Hashable) -> tuple[Any, ...]:
         self.asked.add(key)

@@ -9,7 +9,7 @@ from symcheck.notation.conditions import Law, as_spread
 from symcheck.notation.scope import Scope
 from symcheck.notation.variables import is_element
 from symcheck.syntax.printing import plain
-from symcheck.syntax.tree import Group, Joined, Node, Symbol, Unreadable, is_named, operands
+from symcheck.syntax.tree import Group, Joined, Node, Symbol, Unreadable, factors, is_named, operands
 
 
 class Draw(NamedTuple):
@@ -17,6 +17,17 @@ class Draw(NamedTuple):
 
     variables: list[Node]
     source: Node | None = None
+
+
+def _variables_of_density(item: Node) -> list[Node]:
+    """Read `E_{π(a|s)}` as `E_{a ~ π(a|s)}`."""
+    head, *rest = factors(item)
+    if len(rest) != 1 or not isinstance(rest[0], Group) or not is_named(head, *letters.PROBABILITIES, *"πqbdρμ"):
+        return []
+    variables = list(operands(operands(rest[0].body, "given")[0]))
+    if is_named(head, "π"):
+        variables = [node for node in variables if letters.sort_of(node) == "action"]
+    return variables if all(map(letters.sort_of, variables)) else []
 
 
 @dataclass
@@ -53,9 +64,15 @@ class Subscripts:
                 waiting = []
             elif isinstance(item, Joined):
                 self.given.append(item)
+            elif drawn := _variables_of_density(item):
+                self.draws.append(Draw(drawn, item))
             elif not self._take_law(item, scope):
                 if not (
-                    is_element(item, scope) or as_spread(item) or isinstance(item, Group) or is_named(item, *"τrR")
+                    is_element(item, scope)
+                    or as_spread(item)
+                    or isinstance(item, Group)
+                    or is_named(item, *"rR")
+                    or plain(item) == "τ"
                 ):
                     raise Unreadable(f"it is unclear what `{plain(item)}` means under an expectation", item.span)
                 waiting += variables_of(item)

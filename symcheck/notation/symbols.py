@@ -42,7 +42,8 @@ def _policy(use: Use, scope: Scope) -> Quantity | None:
         and symbol.name in scope.step.context.declarations
     ):
         return None
-    if use.integers and symbol.name == "π" and letters.mentions(use.integers[0], "h", "t") and use.inputs:
+    at_stage = use.integers and (letters.mentions(use.integers[0], "h", "H", "t") or scope.step.facts("stage values"))
+    if at_stage and symbol.name == "π" and use.inputs:
         scope.step.note(("staged", policies.name_of(use)))
     for part in (symbol.sub, symbol.sup, *use.given):
         if part is not None and letters.is_theta(part):

@@ -34,6 +34,15 @@ def start(node: Node | None, scope: Scope) -> Term:
     return t.Param("μ" if scope.step.context.mdp else name, "start", "distribution", (STATE,))
 
 
+def given_first_state(scope: Scope) -> Term | None:
+    """Return s_0 if the step has it free and names no start distribution, and the file starts all episodes there."""
+    step = scope.step
+    firsts = [time for sort, time in step.facts("outer slots") if sort == "state" and time in (ZERO, ONE)]
+    if not firsts or step.facts("starts") or step.choose("start") == "distribution":
+        return None
+    return t.Slot(t.OUTER_TRACK, "state", firsts[0])
+
+
 def process(scope: Scope, policy: Policy, first: Term | None = None, kernel: Term | None = None) -> t.Process:
     memory = scope.step.context.conventions.get("process", "markov")
     if memory != "markov":

@@ -1,25 +1,25 @@
 """Values, advantages and objectives."""
 
 from dataclasses import replace
-from fractions import Fraction
 
-from symcheck.kernel import build
 from symcheck.kernel import terms as t
-from symcheck.kernel.build import ONE, at, shift, subtract, total
-from symcheck.kernel.terms import ACTION, STATE, TIME, Term
+from symcheck.kernel.build import ONE, at, subtract, total
+from symcheck.kernel.terms import ACTION, STATE, Term
 from symcheck.notation import letters, mdp, policies, trajectories
-from symcheck.notation.binding import free_symbols
 from symcheck.notation.conditions import Law
 from symcheck.notation.indexing import indexed
 from symcheck.notation.quantities import Quantity, number
 from symcheck.notation.scope import Scope
+from symcheck.notation.stages import stage_values
 from symcheck.notation.uses import Use, is_start
-from symcheck.notation.variables import at_time, free_integer, integer
+from symcheck.notation.variables import at_time, integer
 from symcheck.syntax.printing import plain
-from symcheck.syntax.tree import Group, Number, Product, Symbol, Unreadable, list_of
+from symcheck.syntax.tree import Group, Product, Symbol, Unreadable, is_named, list_of
 
 # A label on a value that names its reward.
 SIGNALS = {"R": None, "r": None, "C": "c", "c": "c"}
+# One that names the MDP itself.
+THE_MDP = ("M", plain(Symbol("\\mathcal{M}")))
 
 
 def world_of(use: Use, scope: Scope) -> mdp.World | None:
@@ -47,12 +47,9 @@ def _stage_values(use: Use, where: mdp.World, scope: Scope) -> tuple[Term, Term]
         )
     else:
         scope.step.note(("habit", "stages"))
-    named = scope.step.facts("horizons")
-    last = shift(free_integer(named[0] if named else "H", scope), int(scope.step.choose("stages")) - 1)
-    discount = ONE if scope.step.choose("finite-horizon") == "total" else mdp.GAMMA
     law = None if use.starred else policies.law(policies.of_symbol(use, scope), scope)
-    here, following = (mdp.finite_value(law, where, time, last, discount, scope) for time in (stage, shift(TIME, 1)))
-    return here, at(mdp.lookahead(following, where, scope, discount), {TIME: stage})
+    scope.step.note("stage values")
+    return stage_values(law, where, stage, scope)
 
 
 def _values(use: Use, scope: Scope) -> tuple[Term, Term] | None:
@@ -60,7 +57,7 @@ def _values(use: Use, scope: Scope) -> tuple[Term, Term] | None:
     where = world_of(use, scope)
     if (
         where is None
-        or not use.only("*", "γ", *SIGNALS, policies=1, integers=1, starts=1)
+        or not use.only("*", "γ", *THE_MDP, *SIGNALS, policies=1, integers=1, starts=1)
         or (use.starred and use.policies)
     ):
         return None
@@ -157,6 +154,9 @@ def advantage(use: Use, scope: Scope) -> Quantity | None:
 def objective(use: Use, scope: Scope) -> Quantity | None:
     if scope.step.facts(("vector", plain(use.symbol))):
         return None
+    if any(is_named(node, *"VvQq") for node in use.inputs):
+        name = plain(use.symbol)
+        raise Unreadable(f"the operator `{name}` has no meaning yet", use.symbol.span, f"define ({name} v)(s) := ...")
     if use.inputs and use.symbol.name in ("J", "\\mathcal{J}"):
         return state_value(use, scope)
     where = world_of(use, scope)
@@ -166,6 +166,8 @@ def objective(use: Use, scope: Scope) -> Quantity | None:
         return None
     if use.starred:
         return _from_start(mdp.optimal_value(where, scope), use, scope)
+    if scope.varying and scope.step.facts("horizons"):
+        scope.step.note("finite objective")
     if any(map(letters.is_theta, use.policies)):
         scope.step.note(("habit", "gradients"))
     chosen, reading = policies.of_symbol(use, scope), scope.step.choose("objective")
@@ -186,14 +188,7 @@ def objective(use: Use, scope: Scope) -> Quantity | None:
     if reading == "average-value":
         weights = mdp.visitation(scope.step.choose("visitation"), policy, trajectories.start(None, scope), where, scope)
         return Quantity(total(STATE, weights, mdp.value(policy, where, scope)))
-    if reading == "first-state":
-        if not any(
-            Symbol("s", sub=Number(Fraction(time))) in free_symbols(side)
-            for side in scope.step.sides
-            for time in (0, 1)
-        ):
-            return _from_start(mdp.value(policy, where, scope), use, scope)
-        first = at_time("state", build.number(trajectories.origin(scope)), scope)
+    if not use.starts and (first := trajectories.given_first_state(scope)):
         return Quantity(at(mdp.value(policy, where, scope), {STATE: first}))
     return _from_start(mdp.value(policy, where, scope), use, scope)
 

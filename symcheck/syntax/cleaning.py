@@ -195,6 +195,11 @@ class _Cleaner:
         text = first.text
         while self.peek().isdigit() or (self.peek() == "." and "." not in text and self.peek(1).isdigit()):
             text, self.at = text + self.peek(), self.at + 1
+        ahead = "".join(self.peek(i) for i in range(20)) if self.peek() == "{" and "." not in text else ""
+        if comma := re.match(r"\{,\}(\d+)", ahead):
+            # 1{,}000 may be one or a thousand. It is left as two numbers in a row, which the parser refuses.
+            digits = "" if len(comma[1]) == 3 and text != "0" else comma[1]
+            text, self.at = text + (digits and f".{digits}"), self.at + len("{,}") + len(digits)
         return _like(first, text, self.tokens[self.at - 1])
 
     def letters(self, first: Token) -> Token:

@@ -38,7 +38,7 @@ LEVELS: tuple[tuple[str, frozenset[str]], ...] = (
 SEPARATORS = frozenset().union(*(signs for _, signs in LEVELS))
 ENDS_TERM = SEPARATORS | sp.CLOSERS | {"", "+", "-", "&", "\\\\"}
 EXPECTS_OPERAND = SEPARATORS | sp.OPENERS.keys() | sp.BINARY_SIGNS | sp.PREFIX_OPERATORS | {""}
-CONDITION_WORDS = ("if", "for", "when")
+NEGATIONS = ("unless", "not", "except")
 
 
 def _with_bars_paired(tokens: Sequence[Token]) -> list[Token]:
@@ -136,6 +136,8 @@ class _Parser:
                 raise self.fail(f"a product has more than {MAX_OPERANDS:,} factors")
             else:
                 factors.append(self.factor())
+                if isinstance(last, Number) and isinstance(factors[-1], Number):
+                    raise Unreadable("two numbers stand side by side", factors[-1].span)
 
     def inside(self, closer: str, read: Callable[[], Node]) -> Node:
         opening = self.at - 1
@@ -228,12 +230,11 @@ class _Parser:
             if not value or not condition:
                 raise Unreadable("a case lacks its value or its condition", Span(row[0].start, row[-1].end))
             values.append(_parse(value))
-            if words in (["otherwise"], ["else"]) and len(condition) == 1:
+            # In any language, a last case that is only a word or two is "otherwise", and a leading word is "if".
+            if len(condition) == 1 and 0 < len(words) <= 2 and row is next(filter(None, reversed(rows))):
                 conditions.append(None)
             else:
-                conditions.append(
-                    _parse(condition[1:] if len(words) == 1 and words[0] in CONDITION_WORDS else condition)
-                )
+                conditions.append(_parse(condition[1:] if len(words) == 1 and words[0] not in NEGATIONS else condition))
         return Piecewise(tuple(values), tuple(conditions))
 
 

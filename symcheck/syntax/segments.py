@@ -76,12 +76,11 @@ class Segment:
     @property
     def qualifies(self) -> bool:
         """Whether it only gives a variable's range, as `s ∈ S` and `t = 0` do."""
-        texts = [token.text for token, _ in self.tokens]
-        ordered = len(self.signs) == 2 and self.signs[1] - self.signs[0] == 2 and texts[self.signs[0]][0] == "<"
-        subject = (
-            texts[self.signs[0] + 1] if ordered and self.signs[0] == 1 else texts[0] if self.signs[:1] == [1] else ""
-        )
-        return [texts[place] for place in self.signs] == ["in"] or subject in INDEX_LETTERS
+        bare = Segment(self.lead, [entry for entry in self.tokens if entry[0].text != "'"])
+        texts, signs = [token.text for token in bare.content], bare.signs
+        ordered = signs == [1, 3] and texts[1][0] == "<"
+        subject = texts[2] if ordered else texts[0] if signs[:1] == [1] else ""
+        return [texts[place] for place in signs] == ["in"] or subject in INDEX_LETTERS
 
     @property
     def is_tag(self) -> bool:
@@ -107,7 +106,7 @@ def _separator(token: Token, last: str, later: list[str], quantified: bool) -> s
         return "comma"
     if text in CONNECTIVES:
         return CONNECTIVES[text]
-    if (words := _prose(token)) is None or joins(last) or (last and ARITHMETIC.match(words)):
+    if (words := _prose(token)) is None or (joins(last) and last != "|") or (last and ARITHMETIC.match(words)):
         return None
     keyword = any(pattern.fullmatch(words) for pattern in (QUANTIFIER, DEFINITION, SEQUEL))
     is_name = text[6:-1].isalnum() and text.isascii() and not keyword

@@ -160,6 +160,10 @@ class _Splitter:
                 mode, self.closed = mode if mode == "where" else "condition", True
             elif current is None and (words is None or segment.signs[:1] == [0]):
                 current = self.first_of_row(segment, next_row_continues)
+            elif current and not current.signs and segment.lead == "comma" and not mode:
+                # `x, y ≤ z` claims something of x too.
+                current.sides[-1].tokens.append(segment.tokens[0][0]._replace(text=","))
+                self.extend(current, segment)
             elif segment.signs or current is None:
                 current = self.later_statement(segment, current, "remark" if mode == "condition" else mode)
                 current.conditions += premises
@@ -174,6 +178,25 @@ def _mode_after(words: str) -> str:
     return "where" if DEFINITION.fullmatch(words) else "" if SEQUEL.fullmatch(words) else "remark"
 
 
+def _drop_reasons(statement: Statement) -> None:
+    """Make one step of `x = {by definition} = y`."""
+    for place in reversed(range(1, len(statement.signs))):
+        texts = [token.text for token in statement.sides[place].tokens]
+        signs = [sign.text for sign in statement.signs[place - 1 : place + 1]]
+        is_reason = (
+            len(texts) > 2
+            and texts[0] in ("\\{", "[", "(")
+            and texts[1].startswith("\\text{")
+            and texts[-1] in sp.CLOSERS
+        )
+        if (
+            is_reason
+            and all(text not in sp.CLOSERS - {"}", ")"} for text in texts[:-1])
+            and ("=" in signs or signs[0] == signs[1])
+        ):
+            del statement.sides[place], statement.signs[place - (signs[0] == "=")]
+
+
 def statements(tokens: Sequence[Token]) -> list[Statement]:
     """Split cleaned tokens. A statement may have no sign: the next block can continue it."""
     rows = rows_of(tokens)
@@ -181,6 +204,7 @@ def statements(tokens: Sequence[Token]) -> list[Statement]:
     for row, following in zip(rows, [*rows[1:], None], strict=False):
         splitter.row(row, following is not None and following[0].signs[:1] == [0])
     for statement in splitter.statements:
+        _drop_reasons(statement)
         if "->" in [sign.text for sign in statement.signs[1:-1]]:
             statement.doubt = "it is one side of an implication"
     return splitter.statements
