@@ -65,6 +65,13 @@ class Verdicts:
         alone = Question(self.context, "=", side.parsed, side.parsed)
         return any(alone.meaning(choices).claim for choices in self.readings.variants(alone, self.readings.choices))
 
+    def doubt_indices(self, subjects: list[Expression], line: int) -> None:
+        """After "let k < n, m = n + c", a later step may rest on those ranges."""
+        for subject in (x.parsed for x in subjects if not isinstance(x.parsed, Unreadable)):
+            first = subject.operands[0] if isinstance(subject, Joined) else subject
+            if isinstance(first, Symbol) and letters.is_index(first):
+                self.context = defining.doubt(self.context, first, line)
+
     def decide(self, case: Case, relation: str, sign: str, statement: Statement, opens: bool, skipped: bool) -> None:
         """`opens` says that the left side is the first of its chain."""
         case.context, case.relation = self.context, relation

@@ -162,6 +162,8 @@ class Walker:
             self.chain = Chain(self.chains, first, block.math)
         for sign, side in zip(statement.signs, statement.sides[1:], strict=True):
             self._step(self.chain, sign, side, statement, block, skip)
+        if statement.explains and statement.signs:
+            self.verdicts.doubt_indices([first, *statement.conditions], self.cases[-1].step.line)
 
     def _step(
         self, chain: Chain, sign: Token, right: Expression, statement: Statement, block: Block, skip: Directive | None
