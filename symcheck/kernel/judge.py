@@ -62,7 +62,7 @@ def _decide(claim: Claim, size: tuple[int, int], seed: int, budget: Budget) -> J
     if analysis.integers:
         search.every_valuation((2, 2))
     smooth = claim.relation in ("=", "propto") and not analysis.piecewise and every_shape
-    attempts = 8 if smooth else 40 if claim.relation == "=" and not analysis.compares_choices else 100
+    attempts = 8 if smooth else 200 if claim.relation != "=" else 100 if analysis.compares_choices else 40
     search.hunt(attempts if analysis.has_parameters else 1, budget)
     if claim.relation not in ("=", "propto") and (offset := find_offset(analysis)):
         try:

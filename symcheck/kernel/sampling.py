@@ -12,7 +12,7 @@ from symcheck.kernel.numbers import ONE, ZERO, Number
 
 GRAIN = 1009
 TINY = [fmpq(1, 10), fmpq(1, 100), fmpq(1, 10**4), fmpq(1, 10**9)]
-ROW_STYLES = ("generic", "generic", "peaked", "peaked", "mixed", "uniform", "sticky", "copy", "copy but one")
+ROW_STYLES = (*("generic", "peaked", "alike") * 2, "mixed", "uniform", "sticky", "copy", "copy but one")
 REAL_STYLES = ("generic", "positive", "signs", "signs", "bits", "bits", "constant", "large", "small", "copy", "written")
 Interval = tuple[Number | None, Number | None]
 
@@ -29,7 +29,7 @@ NO_HINTS = Hints()
 
 
 class Sampler:
-    """Draws one model's parameters. `mood` is "generic", "positive", "low", "high", "far-sighted" or "wild"."""
+    """Draws a model. `mood` is "generic", "positive", "low", "high", "far-sighted", "alike" or "wild"."""
 
     def __init__(self, random: Random, shape: Shape, mood: str, zeros: bool = False, hints: Hints = NO_HINTS) -> None:
         self.random, self.shape, self.mood, self.zeros, self.hints = random, shape, mood, zeros, hints
@@ -40,7 +40,8 @@ class Sampler:
         family = key.family
         if family not in self.styles:
             choices = ROW_STYLES if family.domain == "distribution" else REAL_STYLES
-            self.styles[family] = self.random.choice(choices) if self.mood == "wild" else self.mood
+            is_free = self.mood == "wild" or (self.mood == "alike" and family.domain != "distribution")
+            self.styles[family] = self.random.choice(choices) if is_free else self.mood
         style = self.styles[family]
         value: Number
         if family.domain == "distribution":
@@ -65,6 +66,16 @@ class Sampler:
         cuts = [0, *sorted(self.random.sample(range(1, GRAIN), size - 1)), GRAIN]
         return tuple(fmpq(high - low, GRAIN) for low, high in pairwise(cuts))
 
+    def _shared_row(self, key: Key, size: int) -> tuple[Number, ...]:
+        """Give a whole family one row, spread over one entry or over half: those that its twin avoids, if any."""
+        if earlier := [row for other, row in self.drawn.items() if other.family == key.family]:
+            return tuple(earlier[0])
+        places, twin = self.random.sample(range(size), size), self._twin(key)
+        places.sort(key=lambda place: twin[place] if twin else 0)
+        support = places[: self.random.choice((1, (size + 1) // 2)) if self.mood == "wild" else (size + 1) // 2]
+        row = tuple(fmpq(int(place in support), len(support)) for place in range(size))
+        return mix(row, (fmpq(1, size),) * size, ZERO if self.zeros else self.random.choice(TINY))
+
     def _row(self, key: Key, style: str) -> tuple[Number, ...]:
         size, random = self.shape.size(key.family.sorts[-1]), self.random
         if style == "mixed":
@@ -73,6 +84,8 @@ class Sampler:
             style = "peaked" if random.random() < 0.35 else "copy"
         if style == "copy" and (twin := self._twin(key)):
             return mix(twin, self._generic_row(size), random.choice([ZERO, *TINY]))
+        if style == "alike":
+            return self._shared_row(key, size)
         if style == "uniform":
             return (fmpq(1, size),) * size
         if style in ("peaked", "sticky", "far-sighted"):
@@ -83,7 +96,7 @@ class Sampler:
 
     def _fraction(self) -> Number:
         generic = fmpq(self.random.randrange(1, GRAIN), GRAIN)
-        if self.mood == "wild":
+        if self.mood in ("wild", "alike"):
             tiny = self.random.choice(TINY)
             written = [x for x in self.hints.literals if 0 < x < 1]
             return self.random.choice((generic, fmpq(1, 2), tiny, 1 - tiny, 1 - tiny, *written[:3]))
@@ -118,7 +131,7 @@ class Sampler:
             high = high if high is not None else ONE if low is None or low < 1 else None
         if family.role == "discount":
             low, high = ZERO if low is None else max(low, ZERO), ONE if high is None else min(high, ONE)
-        on_edge = self.mood == "wild" and self.random.random() < (0.1 if family.domain == "unit" else 0.7)
+        on_edge = self.mood in ("wild", "alike") and self.random.random() < (0.1 if family.domain == "unit" else 0.7)
         if low is not None and high is not None:
             if low > high:
                 raise Inadmissible("no MDP satisfies the assumptions")

@@ -18,10 +18,9 @@ from symcheck.kernel.trials import Outcome, Trial
 Integers = dict[Var, int]
 # Two states or two actions hide real errors, and so does a square shape.
 GENERIC_SHAPES = (Shape(3, 3, 2), Shape(5, 2, 3), Shape(2, 5, 4))
-WILD_SHAPES = tuple(
-    Shape(*size)
-    for size in ((2, 2), (1, 2), (2, 2), (2, 1), (3, 2), (2, 3), (1, 1), (2, 2), (1, 3), (4, 2), (1, 8), (6, 1))
-)
+_SMALL_SIZES = ((2, 2), (1, 2), (2, 2), (2, 1), (3, 2), (2, 3), (1, 1), (2, 2), (1, 3), (3, 1), (3, 1))
+WILD_SHAPES = tuple(Shape(*size) for size in (*_SMALL_SIZES, (4, 2), (1, 8), (6, 1)))
+WIDE_SHAPES = (Shape(4, 1), Shape(6, 1), Shape(1, 6))
 ATTEMPTS = ("generic", "positive", "generic", "positive", *["wild"] * 8)
 CLIMBS = ((10, 12), (4, 35), (2, 70))  # how many starts, and how many steps from each
 SEARCH_WORK = 400_000
@@ -128,8 +127,9 @@ class Search:
             self._run(self._trial(Shape(*size), "generic", self.settles), integers)
 
     def hunt(self, attempts: int, budget: Budget) -> None:
-        starts = self.extremes(attempts, budget, SEARCH_WORK)
-        if self.analysis.claim.relation not in ("=", "propto"):
+        is_bound = self.analysis.claim.relation not in ("=", "propto")
+        starts = self.extremes(attempts, budget, SEARCH_WORK * (1 + is_bound))
+        if is_bound:
             self.climb(starts, budget, 3 * SEARCH_WORK)
 
     def extremes(self, attempts: int, budget: Budget, allowance: float) -> list[tuple[float, Point]]:
@@ -143,6 +143,9 @@ class Search:
             if self.analysis.compares_choices and attempt % 3 > (self.analysis.claim.relation != "="):
                 # Two greedy choices differ only where actions are nearly as good, or good only in the long run.
                 mood, shape = (("positive", Shape(3, 4)), ("far-sighted", Shape(5, 3)))[attempt % 2]
+            elif self.analysis.claim.relation != "=" and attempt % 5 == 4:
+                # Two distributions can be far apart in sum, though near in every entry.
+                mood, shape = "alike", self.random.choice(WIDE_SHAPES)
             trial = self._trial(shape, mood, self.random.randint(1, 4))
             integers = self.valuations[int(len(self.valuations) * self.random.random() ** 2)]
             if outcome := self._run(trial, integers):
