@@ -16,7 +16,7 @@ from symcheck.report import Report
 from symcheck.results import FileReport
 
 # Starting a pool costs about as much as checking this many tokens of displayed math.
-_TOKENS_WORTH_A_POOL = 1500
+_TOKENS_WORTH_A_POOL = 700
 _MOST_JOBS = 60  # Windows allows no more
 
 

@@ -1,5 +1,6 @@
 """The `symcheck` command."""
 
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -24,6 +25,8 @@ class _LazyGroup(click.Group):
         return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Terms and cached verdicts live long, and frequent collections would only walk them again.
+        gc.set_threshold(100_000)
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:
