@@ -37,6 +37,11 @@ def _free(name: str, integers: tuple[Term, ...], moves_with: str | None, scope: 
         integers = (TIME,)
     random = Param(name, "policy", "distribution", (*integers, STATE, ACTION))
     if scope.step.facts(("deterministic", name)):
+        if moves_with and moves_with == scope.varying:
+            # A choice among finitely many actions has gradient zero, under which any such step would hold.
+            raise Unreadable(
+                f"the gradient of the deterministic policy {name} needs continuous actions", directive="skip"
+            )
         given = scope.step.context.mdp
         if given and any(equation.left is random for equation in given.equations):
             scope.guess(f"{name}(s) was read as the likeliest action of the given policy", scope.step.sides[0])
