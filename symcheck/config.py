@@ -46,7 +46,7 @@ class Settings:
 
 def loader_for(path: Path) -> Loader:
     settings = settings_for(path)
-    return Loader(settings.macros, settings.directives)
+    return Loader(settings.macros, settings.directives, settings.path and settings.path.parent)
 
 
 def settings_for(path: Path) -> Settings:

@@ -106,7 +106,8 @@ def _convention(context: Context, directive: Directive) -> Context:
 
 def _mdp(context: Context, directive: Directive) -> Context:
     try:
-        return replace(context, mdp=given_mdp(description(directive.text, Path(directive.source.path).parent)))
+        folder = directive.folder or Path(directive.source.path).parent
+        return replace(context, mdp=given_mdp(description(directive.text, folder)))
     except DataError as error:
         raise Unreadable(str(error)) from None
 

@@ -45,7 +45,7 @@ class Collector:
         if mark := _DIRECTIVE_MARK.match(source.text, *span):
             self.directive(source, Span(mark.end(), span.end))
 
-    def directive(self, source: Source, span: Span) -> None:
+    def directive(self, source: Source, span: Span, folder: Path | None = None) -> None:
         parts = _DIRECTIVE.match(source.text, *span)
         assert parts is not None
         text = parts[2].rstrip()
@@ -55,7 +55,7 @@ class Collector:
             tokens = expand(tokens, Macros(self.macros.snapshot()), self.budget)
         except ExpansionError as error:
             self.warn(source, span, f"the macros of this directive were not expanded: {error}")
-        self.document.items.append(Directive(source, span, parts[1], text, tokens))
+        self.document.items.append(Directive(source, span, parts[1], text, tokens, folder))
 
     def formula(
         self, source: Source, span: Span, outer: Span, dialect: Dialect, role: Role, fault: str | None = None

@@ -29,6 +29,7 @@ class Loader:
 
     macro_files: tuple[Path, ...] = ()
     directives: tuple[str, ...] = ()
+    folder: Path | None = None  # that of the settings
     # An untrusted document can't make the loader read any other file.
     trusted: bool = True
 
@@ -50,7 +51,7 @@ class Loader:
         collector.document.problems += preamble.problems
         collector.document.consulted += preamble.stamps
         for directive in self.directives:
-            collector.directive(Source(SETTINGS_PATH, directive), Span(0, len(directive)))
+            collector.directive(Source(SETTINGS_PATH, directive), Span(0, len(directive)), self.folder)
         _reader(name, "markdown")(source, collector)
         return collector.document
 

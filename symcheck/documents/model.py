@@ -61,6 +61,7 @@ class Directive:
     name: str
     text: str
     tokens: tuple[Token, ...]
+    folder: Path | None = None  # where its file names start, if not beside its source
 
 
 @dataclass(frozen=True)

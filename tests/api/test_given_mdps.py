@@ -72,6 +72,14 @@ def test_notes_name_a_saved_mdp(tmp_path):
     assert (holds.verdict, fails.verdict, fails.counterexample.right) == ("holds", "fails", "90/29")
 
 
+def test_settings_name_an_mdp_beside_them(tmp_path):
+    MAZE.save(tmp_path / "maze.toml")
+    (tmp_path / "symcheck.toml").write_text('directives = ["mdp maze.toml"]')
+    (tmp_path / "week1").mkdir()
+    (tmp_path / "week1" / "notes.md").write_text("$$Q^*(A, \\text{go}) = 9$$")
+    assert [step.verdict for step in symcheck.check(tmp_path / "week1").steps] == ["holds"]
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
