@@ -12,7 +12,7 @@ def test_the_nearest_settings_apply(tmp_path):
     (tmp_path / "symcheck.toml").write_text('macros = ["macros.tex"]\ndirectives = ["policy b"]')
     (tmp_path / "week/pyproject.toml").write_text('[project]\ndependencies = ["symcheck"]')
     (tmp_path / "week/deep/pyproject.toml").write_text('[tool.symcheck]\nbaseline = "known.json"')
-    assert loader_for(tmp_path / "week/notes.md") == Loader((tmp_path / "macros.tex",), ("policy b",))
+    assert loader_for(tmp_path / "week/notes.md") == Loader((tmp_path / "macros.tex",), ("policy b",), tmp_path)
     deep = tmp_path / "week/deep"
     assert settings_for(deep) == Settings(deep / "pyproject.toml", baseline=deep / "known.json")
 
