@@ -183,8 +183,7 @@ class Verdicts:
         if judgement.witness is not None:
             if complete:
                 self._refuse_as_definition(complete, len(statement.signs) == 1)
-            if isinstance(left, Symbol) and letters.is_index(left):
-                self.context = defining.doubt(self.context, left, step.line)
+            self.doubt_indices([case.left], step.line)
             _refuse_if_guessed(case, statement, answer, proposal)
             step.verdict, step.message = "fails", BROKEN[case.relation]
             step.counterexample = counterexample(judgement.witness)

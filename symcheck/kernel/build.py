@@ -16,12 +16,16 @@ def number(value: int | Fraction) -> Num:
 ZERO, ONE, MINUS_ONE = number(0), number(1), number(-1)
 
 
-def add(*terms: Term) -> Term:
-    flat = [
+def _flattened(terms: tuple[Term, ...], kind: type[Add | Mul]) -> list[Term]:
+    return [
         part
         for term in terms
-        for part in (term.terms if isinstance(term, Add) and len(term.terms) < LONGEST else (term,))
+        for part in (term.children if isinstance(term, kind) and len(term.children) < LONGEST else (term,))
     ]
+
+
+def add(*terms: Term) -> Term:
+    flat = _flattened(terms, Add)
     constant = sum(part.value for part in flat if isinstance(part, Num))
     rest: list[Term] = [part for part in flat if not isinstance(part, Num)]
     if constant or not rest:
@@ -30,11 +34,7 @@ def add(*terms: Term) -> Term:
 
 
 def mul(*factors: Term) -> Term:
-    flat = [
-        part
-        for factor in factors
-        for part in (factor.factors if isinstance(factor, Mul) and len(factor.factors) < LONGEST else (factor,))
-    ]
+    flat = _flattened(factors, Mul)
     constant = prod(part.value for part in flat if isinstance(part, Num))
     rest: list[Term] = [part for part in flat if not isinstance(part, Num)]
     if constant != 1 or not rest:

@@ -33,6 +33,7 @@ class Sampler:
 
     def __init__(self, random: Random, shape: Shape, mood: str, zeros: bool = False, hints: Hints = NO_HINTS) -> None:
         self.random, self.shape, self.mood, self.zeros, self.hints = random, shape, mood, zeros, hints
+        self.extreme = mood in ("wild", "alike")
         self.styles: dict[Family, str] = {}
         self.drawn: Values = {}
 
@@ -96,7 +97,7 @@ class Sampler:
 
     def _fraction(self) -> Number:
         generic = fmpq(self.random.randrange(1, GRAIN), GRAIN)
-        if self.mood in ("wild", "alike"):
+        if self.extreme:
             tiny = self.random.choice(TINY)
             written = [x for x in self.hints.literals if 0 < x < 1]
             return self.random.choice((generic, fmpq(1, 2), tiny, 1 - tiny, 1 - tiny, *written[:3]))
@@ -131,7 +132,7 @@ class Sampler:
             high = high if high is not None else ONE if low is None or low < 1 else None
         if family.role == "discount":
             low, high = ZERO if low is None else max(low, ZERO), ONE if high is None else min(high, ONE)
-        on_edge = self.mood in ("wild", "alike") and self.random.random() < (0.1 if family.domain == "unit" else 0.7)
+        on_edge = self.extreme and self.random.random() < (0.1 if family.domain == "unit" else 0.7)
         if low is not None and high is not None:
             if low > high:
                 raise Inadmissible("no MDP satisfies the assumptions")
