@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from flint import arb
 
 from symcheck.checking.results import Counterexample, Parameter, Role
+from symcheck.core.terms import MATRIX_DOMAINS
 from symcheck.kernel.model import Key
 from symcheck.kernel.numbers import Number
 from symcheck.kernel.points import Witness
@@ -27,6 +28,9 @@ def parameters(key: Key, value: Number, matters: bool = True) -> Iterator[Parame
         for place, share in enumerate(value):
             label = f"{name}({place}|{listed})" if args else f"{name}({place})"
             yield Parameter(label, name, role, (*args, place), str(share), matters)
+    elif family.domain in MATRIX_DOMAINS:
+        rows = "; ".join(", ".join(map(str, row)) for row in value)
+        yield Parameter(f"{name}({listed})" if args else name, name, "other", args, f"[{rows}]", matters)
     elif family.domain == "choice":
         yield Parameter(f"{name}({listed})", name, "other", args, str(value), matters)
     elif family.sorts == ("outcome",):

@@ -33,6 +33,7 @@ class Judgement:
     size: tuple[int, int] | None = None  # set when the evidence is symbolic
     witness: Witness | None = None
     reason: str = ""
+    diverges: bool = False
 
 
 def _settle(decide: Callable[[Budget], Judgement], work: int) -> Judgement:
@@ -42,7 +43,7 @@ def _settle(decide: Callable[[Budget], Judgement], work: int) -> Judgement:
     except Refuted as refuted:
         return Judgement("fails", witness=refuted.witness)
     except Divergent as reason:
-        return Judgement("undefined", reason=str(reason))
+        return Judgement("undefined", reason=str(reason), diverges=True)
     except NoValue as reason:
         return Judgement("unchecked", reason=str(reason))
     except RecursionError:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from symcheck.checking import memory, rounding
+from symcheck.checking import memory, rounding, vetting
 from symcheck.checking.cases import Case
 from symcheck.checking.counterexamples import counterexample
 from symcheck.checking.grounds import Grounds
@@ -22,7 +22,7 @@ from symcheck.resolve.entries import Extent, Force, Origin, Restatement
 from symcheck.resolve.table import SymbolTable
 from symcheck.syntax.printing import plain
 from symcheck.syntax.statements import Expression, Statement
-from symcheck.syntax.tree import Node, Unreadable
+from symcheck.syntax.tree import Node, Unreadable, list_of
 
 HOLDS = {"symbolic": "the sides are the same rational function", "sampled": "no counterexample was found"}
 BROKEN = {
@@ -90,9 +90,13 @@ class Verdicts:
         try:
             left, right = case.left.tree, None if isinstance(case.right.parsed, Unreadable) else case.right.parsed
             origin = _origin(case)
-            if right is not None and (voice.in_example or voice.mood in (Mood.PREMISE, Mood.SYSTEM)) and opens:
+            if (
+                right is not None
+                and (voice.in_example or voice.mood in (Mood.PREMISE, Mood.SUPPOSED_CLAUSE, Mood.SYSTEM))
+                and opens
+            ):
                 case.table = argument.table = examples.with_names(
-                    argument.table, left, replace(origin, lasts=Extent.SECTION)
+                    argument.table, list_of([left, right]), replace(origin, lasts=Extent.SECTION)
                 )
             is_alone = len(statement.signs) == 1
             conditions = tuple(side.parsed for side in statement.conditions if not isinstance(side.parsed, Unreadable))
@@ -141,6 +145,7 @@ class Verdicts:
             self.argument.table = said.after_unread(proposal)
             raise
         self._define_as(case, plain(proposal.left) + ", which differs from its standard meaning" * differs)
+        vetting.vet(case, proposal, self.argument.table, self.readings, self.grounds)
 
     def _in_words(self, question: Question, answer: Answer) -> tuple[Question, Answer, Origin | None]:
         """Try a step under the hypotheses that stand in words. Return also one that keeps it from failing."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from symcheck.checking import given_mdp
+from symcheck.checking import approximations, given_mdp
 from symcheck.checking.bugs import bug_as_warning, describe_bug
 from symcheck.checking.cases import Case
 from symcheck.checking.grounds import Grounds
@@ -12,7 +12,6 @@ from symcheck.checking.marks import Marks
 from symcheck.checking.options import Options
 from symcheck.checking.readings import Agreement, Readings
 from symcheck.checking.results import FileReport, Side, Step
-from symcheck.checking.rounding import decimals
 from symcheck.checking.verdicts import BROKEN, Verdicts
 from symcheck.documents import Directive, Document, Math, Problem, Token
 from symcheck.documents.model import Edge
@@ -34,8 +33,9 @@ OUT_OF_SCOPE = {
     "in": "membership of a set is out of scope",
     "subset": "relations between sets are out of scope",
     "~": "a statement about distributions is out of scope",
-    "other": "this relation sign is unknown or out of scope",
+    **dict.fromkeys(("other", "≻", "≺"), "this relation sign is unknown or out of scope"),
 }
+REPORTED = {"=:": ":=", "≻": "other", "≺": "other"}
 MOST_WALKS = 3
 
 
@@ -58,6 +58,11 @@ def _latex(expression: Expression, math: Math) -> str:
     return "".join(
         text + " " * (text[0] == "\\" and text[-1].isalpha()) for text in tokens if text not in ("&", "\\\\")
     )
+
+
+def _comes_first(statement: Statement) -> bool:
+    """A "where" clause, or the law of the samples, is needed by the statement before it."""
+    return statement.explains or [sign.text for sign in statement.signs] == ["~"]
 
 
 def _spelled(cases: list[Case]) -> dict[tuple[str, str], list[int]]:
@@ -149,11 +154,10 @@ class Walker:
     def _block(self, block: Block, following: Block | None, sentence: Sentence, voice: Voice) -> None:
         first, statements, serial = len(self.cases), block.statements, self.argument.table.size
         after = following.statements[0] if following and following.statements and following.statements[0].link else None
-        # A "where" clause defines what the statement before it uses.
-        for number in sorted(range(len(statements)), key=lambda number: not statements[number].explains):
+        for number in sorted(range(len(statements)), key=lambda number: not _comes_first(statements[number])):
             chain, statement = self.chain, statements[number]
             self._statement(statement, block, within(voice, sentence, statements, number, after))
-            self.chain = chain if statement.explains else self.chain
+            self.chain = chain if _comes_first(statement) else self.chain
         self.argument.citations.note(block.math, range(serial, self.argument.table.size))
         self.cases[first:] = sorted(self.cases[first:], key=lambda case: case.step.span)
         self.marks.close([case.step for case in self.cases[first:]])
@@ -194,17 +198,8 @@ class Walker:
     def _decide(self, case: Case, sign: str, statement: Statement, voice: Voice, opens: bool, skipped: bool) -> None:
         step, left, right = case.step, case.left, case.right
         reason = claims_nothing(sign, left.parsed, right.parsed)
-        places = [count for side in (left, right) if (count := decimals(side)) is not None]
-        if sign == "approx" and places and case.relation == sign:
-            # Beside one number, it may claim no more than rounding.
-            case.relation = "="
-            self.verdicts.decide(case, "=", statement, Voice(is_conclusion=True), False, skipped)
-            claim = case.answer and case.answer.meaning.claim
-            if step.verdict == "holds" or (
-                step.verdict == "fails" and any(places) and claim and not claim.left.parameters | claim.right.parameters
-            ):
-                return
-            step.counterexample, step.given, case.answer, case.question = None, (), None, None
+        if case.relation == sign == "approx" and approximations.decide(self.verdicts, case, statement, skipped):
+            return
         if reason:
             step.verdict, step.message, step.culprit, step.directive = "skipped", reason, None, None
         elif sign in OUT_OF_SCOPE:
@@ -224,9 +219,7 @@ class Walker:
             Side(side.span if side.tokens and math.source == source else Span(place, place), _latex(side, math))
             for side, math, place in ((left, chain.math, sign.start), (right, block.math, sign.end))
         ]
-        step = Step(
-            source, at_sign, ":=" if sign.text == "=:" else sign.text, sides[0], sides[1], chain.number, "unchecked"
-        )
+        step = Step(source, at_sign, REPORTED.get(sign.text, sign.text), sides[0], sides[1], chain.number, "unchecked")
         relation = chain.relation and compose(chain.relation, sign.text)
         case = Case(step, left, right, chain.math, block.math, chain.previous, relation=relation or "")
         skip, is_readable = self.marks.skip_for(step), False

@@ -1,9 +1,10 @@
 """Shorthands that build terms. They fold constants, and drop nothing that could be undefined."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
 from math import prod
-from typing import cast
+from typing import Any, cast
 
 from symcheck.core import linear
 from symcheck.core.terms import MOVE, Add, At, Mul, Named, Num, Over, Param, Pow, Term, Test, Var
@@ -85,6 +86,20 @@ def at(body: Term, values: dict[Var, Term]) -> Term:
         if inside.isdisjoint(changes):
             return Named(body.name, body.operands, tuple(changes.get(cast(Var, arg), arg) for arg in body.args))
     return At(body, tuple(changes), tuple(changes.values())) if changes else body
+
+
+def rewritten(term: Term, change: Callable[[Term], Term | None]) -> Term:
+    """Replace each outermost part for which `change` returns a term."""
+    done: dict[Term, Term] = {}
+
+    def visit(part: Any) -> Any:
+        if isinstance(part, tuple):
+            return tuple(map(visit, part))
+        if isinstance(part, Term) and part not in done:
+            done[part] = change(part) or type(part)(*visit(part.parts))
+        return done[part] if isinstance(part, Term) else part
+
+    return cast(Term, visit(term))
 
 
 def _linear(term: Term) -> linear.Linear[Term]:

@@ -15,7 +15,7 @@ from symcheck.core import terms as t
 
 # The new names of the variables and the tracks that are bound around a term.
 Names = frozenset[tuple[t.Var | str, Any]]
-BINDERS = (t.Over, t.Range, t.SlotSum, t.Expect, t.At, t.Recursion, t.FixedPoint)
+BINDERS = (t.Over, t.Range, t.SlotSum, t.Expect, t.At, t.Recursion, t.FixedPoint, t.Listing, t.ByEntry, t.Limit)
 REMEMBERED = 16_384
 
 
@@ -96,11 +96,22 @@ def _canonical(term: t.Term, names: Names) -> t.Term:
             return t.Process(dict(names).get(track, track), *_part(term.parts[1:], laws))
         case t.Named(name, operands, args):
             return t.Named(name, _part(operands, _without(names, t.MOVE)), _part(args, names))
-        case t.Over(_, var):
+        case t.Over(_, var) | t.Limit(var):
             return _rebuilt(term, _binding(names, term, var))
         case t.Range(operator, var, low, high, body):
             inner = _binding(names, term, var)
             return t.Range(operator, _part(var, inner), _part(low, names), _part(high, names), _part(body, inner))
+        case t.Listing(var, low, high, body):
+            inner = _binding(names, term, var)
+            return t.Listing(_part(var, inner), _part(low, names), _part(high, names), _part(body, inner))
+        case t.ByEntry(counter, element, body):
+            inner = _binding(names, term, counter)
+            return t.ByEntry(_part(counter, inner), _part(element, names), _part(body, inner))
+        case t.Applied(name, args, inputs, spans):
+            inner = _without(names, (axis for axes in spans for axis in axes))
+            return t.Applied(name, _part(args, names), _part(inputs, inner), spans)
+        case t.OfMatrix(_, rows, columns):
+            return _rebuilt(term, _without(names, rows + columns))
         case t.SlotSum(track):
             inner = _binding(names, term, track)
             return t.SlotSum(dict(inner)[track], *_part(term.parts[1:], inner))
@@ -131,3 +142,8 @@ def _canonical(term: t.Term, names: Names) -> t.Term:
 
 def canonical(term: t.Term) -> t.Term:
     return _renamed(term, frozenset())
+
+
+def fingerprint(term: t.Term) -> int:
+    """Return a number that tells a term from others, and is the same in every process."""
+    return _rank(canonical(term))

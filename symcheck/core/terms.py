@@ -10,11 +10,14 @@ from weakref import WeakValueDictionary
 from symcheck.core.once import once
 
 # A sort is one of the four below, or else the name of a finite set. The sets of an MDP are "state", "action" and
-# "outcome", which picks one of the values that a random reward can take; any other name is a set of its own.
+# "outcome", which picks one of the values that a random reward can take; any other name is a set of its own,
+# or the entries of a vector. A name that is a number is a set of that size.
 Sort = str
 SCALAR_SORTS = frozenset(("real", "int", "policy", "function"))
 Role = Literal["discount", "start", "transition", "policy", "reward", "other"]
-Domain = Literal["real", "unit", "distribution", "choice"]
+Domain = Literal["real", "positive", "unit", "distribution", "choice", "symmetric", "semidefinite", "definite"]
+# The domains of a symmetric matrix over the last two arguments.
+MATRIX_DOMAINS = ("symmetric", "semidefinite", "definite")
 # The trajectory that a step speaks of outside every expectation.
 OUTER_TRACK = ""
 # The name of each variable that a binder has made starts with this.
@@ -25,6 +28,11 @@ _interned: "WeakValueDictionary[tuple[Any, ...], Any]" = WeakValueDictionary()
 
 def is_finite(sort: Sort) -> bool:
     return sort not in SCALAR_SORTS
+
+
+def is_open(sort: Sort) -> bool:
+    """Whether a sort is a set of any size that is no part of an MDP."""
+    return is_finite(sort) and sort not in ("state", "action", "outcome", "event") and not sort.isdigit()
 
 
 @dataclass_transform(eq_default=False)
@@ -70,7 +78,7 @@ class Term(metaclass=_Interned):
 
     @once
     def parameters(self) -> frozenset[str]:
-        own = frozenset([self.name] if isinstance(self, Param) else [])
+        own = frozenset([self.name] if isinstance(self, Param | Member | Applied) else [])
         return own.union(*(child.parameters for child in self.children))
 
     @once
@@ -163,6 +171,45 @@ class Param(Term):
         return "real" if self.domain != "choice" else "action" if self.role == "policy" else "state"
 
 
+class Member(Term):
+    """Any element of a sort, for each value of the arguments: a sample, or a token of a response."""
+
+    name: str
+    sort: Sort
+    args: tuple[Term, ...]
+
+    def _result(self) -> Sort:
+        return self.sort
+
+
+class Applied(Term):
+    """Any smooth function of real inputs, each a number or an array over its `axes`, and of the arguments."""
+
+    name: str
+    args: tuple[Term, ...]
+    inputs: tuple[Term, ...]
+    axes: tuple[tuple[Var, ...], ...]
+
+    def _free(self) -> frozenset[Var]:
+        inside = (x.free - set(axes) for x, axes in zip(self.inputs, self.axes, strict=True))
+        return frozenset[Var]().union(*inside, *(arg.free for arg in self.args))
+
+
+class Listing(Term):
+    """As an argument of a parameter: the body at each integer from `low` to `high`, as that many arguments."""
+
+    var: Var
+    low: Term
+    high: Term
+    body: Term
+
+    def _free(self) -> frozenset[Var]:
+        return (self.body.free - {self.var}) | self.low.free | self.high.free
+
+    def _result(self) -> Sort:
+        return self.body.result
+
+
 class Grid(Term):
     """A given table, in row-major order."""
 
@@ -190,7 +237,7 @@ class Pow(Term):
 
 
 class Fn(Term):
-    """log, exp, abs, max, min, or xlogy: x log y, which is 0 where x is."""
+    """pi, log, exp, abs, max, min, or xlogy: x log y, which is 0 where x is."""
 
     name: str
     args: tuple[Term, ...]
@@ -357,15 +404,52 @@ class Optimal(Term):
         return (super()._free() - {ACTION, NEXT}) | {STATE}
 
 
+class OfMatrix(Term):
+    """The "det" of a matrix; or "definite", which is 1 if it is positive definite and otherwise has no value."""
+
+    function: str
+    rows: tuple[Var, ...]
+    columns: tuple[Var, ...]
+    matrix: Term
+
+    def _free(self) -> frozenset[Var]:
+        return self.matrix.free - {*self.rows, *self.columns}
+
+
 class Varying(Term):
-    """A value that moves with θ, at this rate. It occurs only under a Gradient."""
+    """A value that moves at this rate. It occurs only under a Gradient of its level."""
 
     value: Term
     rate: Term
+    level: int
 
 
 class Gradient(Term):
+    """The rate of the body. The level is 1, and one more for each Gradient around it."""
+
     body: Term
+    level: int
+
+
+class ByEntry(Term):
+    """The body with `counter` set to the number of an element. It turns partial derivatives into a vector."""
+
+    counter: Var
+    element: Term
+    body: Term
+
+    def _free(self) -> frozenset[Var]:
+        return (self.body.free - {self.counter}) | self.element.free
+
+
+class Limit(Term):
+    """The limit of the body as a real variable rises to 1."""
+
+    var: Var
+    body: Term
+
+    def _free(self) -> frozenset[Var]:
+        return self.body.free - {self.var}
 
 
 class Recursion(Term):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product
+from itertools import islice, product
 
 from flint import fmpq
 
@@ -27,19 +27,29 @@ from symcheck.search.sampling import vertex
 
 SHRINK_WORK = 500_000
 SIZES = ((1, 1), (1, 2), (2, 1), (2, 2), (1, 3), (3, 1), (2, 3), (3, 2), (3, 3))
+LARGEST_SET, MOST_SHAPES = 3, 30
 SIMPLE_REALS = [fmpq(0), fmpq(1), fmpq(-1), fmpq(1, 2), fmpq(2), fmpq(3), fmpq(-2), fmpq(10), fmpq(1, 10), fmpq(100)]
 SIMPLE_SHARES = [fmpq(1, 2), fmpq(1, 3), fmpq(2, 3), fmpq(1, 4), fmpq(3, 4), fmpq(1, 10), fmpq(9, 10), fmpq(99, 100)]
 
 
 def _of_smallest_shape(analysis: Analysis, witness: Witness) -> Witness:
-    known = witness.point.shape
-    has_outcomes = any(term.result == "outcome" for term in analysis.terms)
-    for (states, actions), outcomes in product(SIZES, (1, 2) if has_outcomes else (1,)):
-        if states * actions > known.states * known.actions:
-            break
-        if found := witness_on(analysis.claim, Shape(states, actions, outcomes)):
-            return found
-    return witness
+    known, sorts = witness.point.shape, analysis.open_sorts
+    ranges = [range(1, min(known.size(sort), LARGEST_SET) + 1) for sort in sorts]
+    sets = [tuple(zip(sorts, sizes, strict=True)) for sizes in sorted(product(*ranges), key=sum)]
+    outcomes = (1, 2) if "outcome" in analysis.sorts else (1,)
+    sizes = [x for x in SIZES if x[0] * x[1] <= known.states * known.actions]
+    for sort, place in (("state", 0), ("action", 1)) if sorts and not analysis.claim.shape else ():
+        sizes = [x for x in sizes if x[place] == 1 or sort in analysis.sorts]
+    shapes = (Shape(*size, count, others) for size, count, others in product(sizes, outcomes, sets))
+    found = (witness_on(analysis.claim, shape) for shape in islice(shapes, MOST_SHAPES))
+    return next(filter(None, found), witness)
+
+
+def _simple_matrices(size: int) -> Iterator[Number]:
+    """Yield the identity, then matrices with 1, 2, ... on the diagonal and one number everywhere else."""
+    for slope, rest in ((0, 0), (1, 0), (1, 1)):
+        yield tuple(tuple(fmpq(1 + slope * i if i == j else rest) for j in range(size)) for i in range(size))
+    yield tuple(tuple(fmpq(2 * (i == j)) for j in range(size)) for i in range(size))
 
 
 def _simple_values(key: Key, value: Number) -> list[Number]:
@@ -52,6 +62,8 @@ def _simple_values(key: Key, value: Number) -> list[Number]:
             return [*corners, (fmpq(1, size),) * size, *leaning]
         case "choice":
             return [0]
+        case "symmetric" | "semidefinite" | "definite":
+            return list(_simple_matrices(len(value)))
         case "unit":
             return [*SIMPLE_SHARES, *SIMPLE_REALS]
     return [*SIMPLE_REALS, fmpq(value.floor()), fmpq(value.ceil())]

@@ -28,14 +28,14 @@ def is_piecewise(term: t.Term) -> bool:
             return "real" in (term.left.result, term.right.result)
         case t.Pow():
             return term.exponent.result != "int"
-    return isinstance(term, t.Optimal | t.FixedPoint)
+    return isinstance(term, t.Optimal | t.FixedPoint | t.Member)
 
 
 def _indices(term: t.Term) -> list[t.Term]:
     """Return the parts of a term that say where in a range of integers it looks."""
-    if isinstance(term, t.Range | t.SlotSum):
+    if isinstance(term, t.Range | t.SlotSum | t.Listing):
         return [end for end in (term.low, term.high) if end]
-    if isinstance(term, t.Test | t.Fn | t.Slot | t.Sample | t.Param | t.Recursion):
+    if isinstance(term, t.Test | t.Fn | t.Slot | t.Sample | t.Param | t.Member | t.Applied | t.Recursion):
         return [child for child in term.children if child.result == "int"]
     return []
 
@@ -72,9 +72,14 @@ class Analysis:
             (isinstance(x, t.Over) and x.operator.startswith("arg")) or (isinstance(x, t.Test) and is_piecewise(x))
             for x in self.terms
         )
-        self.has_parameters = any(isinstance(term, t.Param | t.Var | t.Slot) for term in self.terms)
+        self.has_parameters = any(isinstance(term, t.Param | t.Applied | t.Var | t.Slot) for term in self.terms)
+        self.takes_limits = any(isinstance(term, t.Limit) for term in self.terms)
         self.sampled = any(isinstance(term, t.Sample) for term in self.terms)
-        self.general = any(isinstance(term, t.Process) and term.memory != "markov" for term in self.terms)
+        self.general = any(
+            isinstance(x, t.Listing) or (isinstance(x, t.Process) and x.memory != "markov") for x in self.terms
+        )
+        self.sorts = {term.result for term in t.walk(*self.terms, *self.conditions) if t.is_finite(term.result)}
+        self.open_sorts = sorted(filter(t.is_open, self.sorts))
         self.index_literals = _literals([x for term in self.terms + self.integer_conditions for x in _indices(term)])
         numbers = [term.value for term in self.terms if isinstance(term, t.Num)]
         self.largest_literal = max((max(abs(x.numerator), x.denominator) for x in numbers), default=1)
@@ -97,7 +102,7 @@ class Analysis:
             self._assume(t.Test(MIRRORED[relation], left.args[0], build.negate(right)))
             return
         for sign, param, other in ((relation, left, right), (MIRRORED[relation], right, left)):
-            if not isinstance(param, t.Param) or param.name in other.parameters:
+            if not isinstance(param, t.Param) or param.name in other.parameters or param.domain in t.MATRIX_DOMAINS:
                 continue
             variables = tuple(arg for arg in param.args if isinstance(arg, t.Var))
             if len(set(variables)) < len(param.args):
@@ -134,7 +139,9 @@ class Analysis:
     def valuations(self, random: Random) -> tuple[list[dict[t.Var, int]], bool]:
         """Return values for the free integers, the smallest first, and whether that is all of them."""
         past = {literal + step for literal in self.index_literals for step in (-1, 0, 1, 2) if literal > 4}
-        if self.claim.relation != "=" and not any(isinstance(x, t.Slot | t.Sample | t.Recursion) for x in self.terms):
+        if self.claim.relation != "=" and not any(
+            isinstance(x, t.Slot | t.Sample | t.Recursion | t.Listing) for x in self.terms
+        ):
             past.add(min(max(2 * self.largest_literal, 20), LARGEST_BOUNDED_INTEGER))
         values = sorted({*range(LARGEST_INTEGER + 1), *past})
         complete = prod(len(values) for _ in self.integers) <= MAX_VALUATIONS

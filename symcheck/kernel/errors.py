@@ -17,6 +17,10 @@ class Divergent(NoValue):
     """A series has no sum on a valid model."""
 
 
+class Undamped(Divergent):
+    """The terms of a series neither grow nor decay, so others beside it may cancel what they settle on."""
+
+
 class Unsupported(NoValue):
     """The term has a meaning, but no method here computes it."""
 

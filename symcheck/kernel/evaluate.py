@@ -1,21 +1,23 @@
 """The one evaluator. It gives a term its value on a model, in whichever domain the model's parameters lie."""
 
+import itertools
 import operator
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from symcheck.core import terms as t
 from symcheck.core.build import ONE
-from symcheck.kernel import linear, monomials, numbers, series, tables, times
+from symcheck.kernel import limits, linear, monomials, numbers, tables, times
 from symcheck.kernel.budget import MAX_RANGE, spend
 from symcheck.kernel.chains import Chain, Pins
 from symcheck.kernel.errors import Inadmissible, OutOfRange, OverLimit, Unsupported
 from symcheck.kernel.expectation import expectation
 from symcheck.kernel.extremes import best_over_policies
 from symcheck.kernel.fixed_points import fixed_point
+from symcheck.kernel.functions import any_function
 from symcheck.kernel.model import Family, Model
 from symcheck.kernel.monomials import Monomial, Pending, Run, Value, collect, constant, dense, multiply, of
 from symcheck.kernel.numbers import Number
@@ -32,6 +34,7 @@ BINARY: dict[str, Callable[[Number, Number], Number]] = {
     "xlogy": numbers.xlogy,
 }
 UNARY = {"log": numbers.log, "exp": numbers.exp, "abs": numbers.abs_of}
+OF_MATRIX = {"det": linear.determinant, "definite": linear.require_definite}
 NODE_COST = 30
 
 
@@ -90,9 +93,8 @@ class Evaluator:
             value.append(Monomial((scalar(fmpq(multiple)),), ones))
         return value
 
-    def _settled(self, value: Value) -> Value:
-        done = [series.summed(part, self.model) if series.is_complete(part) else [part] for part in value]
-        return collect(part for parts in done for part in parts)
+    def _settled(self, value: Value, term: t.Term) -> Value:
+        return limits.settled(value, self.model, may_damp=all(var.sort != "real" for var in term.scalars))
 
     def _with_integers(self, term: t.At, scope: Scope) -> Scope:
         pairs = zip(term.vars, term.values, strict=True)
@@ -102,7 +104,7 @@ class Evaluator:
         return constant(fmpq(term.value.numerator, term.value.denominator))
 
     def _var(self, term: t.Var, scope: Scope) -> Value:
-        return of(identity(self.axis(term)))
+        return of(identity(self.axis(term))) if t.is_finite(term.sort) else constant(scope[term])
 
     def _element(self, term: t.Element, scope: Scope) -> Value:
         if term.index >= self.model.shape.size(term.sort):
@@ -136,14 +138,31 @@ class Evaluator:
         variables, body = self.replacements.get(term.name, ((), None))
         if body is not None and [var.sort for var in variables] == [arg.result for arg in term.args]:
             return self.value(t.At(body, variables, term.args), scope)
-        args = [scalar(_fixed(self.time(x, scope))) if x.result == "int" else self.table(x, scope) for x in term.args]
+        return self._of_family(Family(term.name, term.role, term.domain, ()), term.args, scope)
+
+    def _member(self, term: t.Member, scope: Scope) -> Value:
+        return self._of_family(Family(term.name, "other", "choice", (), term.sort), term.args, scope)
+
+    def _argument(self, term: t.Term, scope: Scope) -> Table:
+        return scalar(_fixed(self.time(term, scope))) if term.result == "int" else self.table(term, scope)
+
+    def _of_family(self, family: Family, arguments: tuple[t.Term, ...], scope: Scope) -> Value:
+        listed: list[tuple[t.Term, Scope]] = []
+        for x in arguments:
+            if isinstance(x, t.Listing):
+                listed += [(x.body, scope | {x.var: i}) for i in self._fixed_span(x.low, x.high, scope)]
+            else:
+                listed.append((x, scope))
+        args = [self._argument(*pair) for pair in listed]
         if any(not arg.axes and arg.data[0] < 0 for arg in args):
             raise OutOfRange("it uses a negative index")
-        return of(self.lookup(family_of(term), args))
+        return of(self.lookup(family._replace(sorts=tuple(x.result for x, _ in listed)), args))
 
     def _grid(self, term: t.Grid, scope: Scope) -> Value:
         places = {self.model.axis(f"·{i}", arg.result): self.table(arg, scope) for i, arg in enumerate(term.args)}
-        return of(gather(Table(tuple(places), [self.table(entry, scope).data[0] for entry in term.entries]), places))
+        entries = [self.table(entry, scope) for entry in term.entries]
+        others = tables.union(entries)
+        return of(gather(Table((*places, *others), [x for entry in entries for x in spread(entry, others)]), places))
 
     def _add(self, term: t.Add, scope: Scope) -> Value:
         return collect([part for summand in term.terms for part in self.value(summand, scope)])
@@ -163,6 +182,8 @@ class Evaluator:
         return [Monomial((), Pending(powers=((table.data[0], exponent),)))]
 
     def _fn(self, term: t.Fn, scope: Scope) -> Value:
+        if term.name == "pi":
+            return constant(arb.pi())
         if term.name in BINARY:
             return of(reduce(lambda x, y: combine(BINARY[term.name], x, y), [self.table(x, scope) for x in term.args]))
         value, function = self.value(term.args[0], scope), UNARY[term.name]
@@ -181,8 +202,8 @@ class Evaluator:
             x, y = self.time(term.left, scope), self.time(term.right, scope)
             if isinstance(gap := times.plus(x, y, -1), int):
                 return constant(fmpq(int(numbers.sign(gap) in signs)))
-            limits = {-1: ((times.plus(x, 1), y),), 0: ((x, y), (y, x)), 1: ((times.plus(y, 1), x),)}
-            return [Monomial((), Pending(limits=limits[sign])) for sign in signs]
+            ends = {-1: ((times.plus(x, 1), y),), 0: ((x, y), (y, x)), 1: ((times.plus(y, 1), x),)}
+            return [Monomial((), Pending(limits=ends[sign])) for sign in signs]
         left, right = self.table(term.left, scope), self.table(term.right, scope)
         if term.relation == "=" and isinstance(term.left, t.Slot) and left.axes:
             return of(tables.pinned(left.axes[0], right))
@@ -233,6 +254,9 @@ class Evaluator:
             raise OverLimit(f"a range has more than {MAX_RANGE:,} terms")
         return [times.plus(low, i) for i in range(length + 1)]
 
+    def _fixed_span(self, low: t.Term, high: t.Term, scope: Scope) -> list[Time]:
+        return self._span(_fixed(self.time(low, scope)), _fixed(self.time(high, scope))) or []
+
     def _range(self, term: t.Range, scope: Scope) -> Value:
         low, high = self.time(term.low, scope), None if term.high is None else self.time(term.high, scope)
         if high is not None and (span := self._span(low, high)) is not None:
@@ -241,14 +265,14 @@ class Evaluator:
         body = self.value(term.body, scope | {term.var: times.time_of(index)})
         if term.operator == "sum":
             parts = [(part.tables, part.pending or Pending()) for part in body]
-            return self._settled([Monomial(x, p._replace(sums=(*p.sums, (index, low, high)))) for x, p in parts])
+            return self._settled([Monomial(x, p._replace(sums=(*p.sums, (index, low, high)))) for x, p in parts], term)
         if term.operator != "prod" or high is None:
             raise Unsupported(f"it takes a {term.operator.replace('prod', 'product')} over infinitely many terms")
         factors = body[0].tables if len(body) == 1 and not body[0].pending else (dense(body),)
         return [Monomial((), Pending(runs=tuple(_run(factor, index, low, high) for factor in factors)))]
 
     def _slot_sum(self, term: t.SlotSum, scope: Scope) -> Value:
-        span = self._span(*(_fixed(self.time(end, scope)) for end in (term.low, term.high))) or []
+        span = self._fixed_span(term.low, term.high, scope)
         axes = [self.model.axis(term.track, term.sort, time) for time in reversed(span)]
         return reduce(monomials.sum_over, axes, self.value(term.body, scope))
 
@@ -297,17 +321,17 @@ class Evaluator:
     def _expect(self, term: t.Expect, scope: Scope) -> Value:
         given = None if term.given is ONE else self.value(term.given, scope)
         chain, markov = self._chain(term.process, scope), term.process.memory == "markov"
-        return self._settled(expectation(self.value(term.body, scope), given, chain, markov, self.model))
+        return self._settled(expectation(self.value(term.body, scope), given, chain, markov, self.model), term)
 
     def _solve(self, term: t.Solve, scope: Scope) -> Value:
         rows, columns = (tuple(map(self.axis, variables)) for variables in (term.rows, term.columns))
         matrix, right, size = self.table(term.matrix, scope), self.table(term.right, scope), tables.size_of(rows)
-        if not set(matrix.axes) <= {*rows, *columns}:
-            raise Unsupported("it inverts a matrix that depends on a further state or action")
-        others = tuple(axis for axis in right.axes if axis not in rows)
-        sides = _chunks(spread(right, others + rows), size)
-        solutions = linear.solve(_chunks(spread(matrix, rows + columns), size), sides)
-        return of(Table(others + rows, [x for solution in solutions for x in solution]))
+        own = tuple(axis for axis in matrix.axes if axis not in rows + columns)
+        others = tuple(axis for axis in right.axes if axis not in own + rows)
+        matrices = _chunks(_chunks(spread(matrix, own + rows + columns), size), size)
+        sides = _chunks(_chunks(spread(right, own + others + rows), size), tables.size_of(others))
+        solutions = (solution for system in zip(matrices, sides, strict=True) for solution in linear.solve(*system))
+        return of(Table(own + others + rows, [x for solution in solutions for x in solution]))
 
     def _optimal(self, term: t.Optimal, scope: Scope) -> Value:
         state, action, following = map(self.axis, (t.STATE, t.ACTION, t.NEXT))
@@ -316,11 +340,39 @@ class Evaluator:
         rewards = _chunks(spread(self.table(term.reward, scope), (state, action)), action.size)
         return of(Table((state,), linear.optimal_values(rows, rewards)))
 
+    def _of_matrix(self, term: t.OfMatrix, scope: Scope) -> Value:
+        rows, columns = (tuple(map(self.axis, variables)) for variables in (term.rows, term.columns))
+        matrix, size = self.table(term.matrix, scope), tables.size_of(rows)
+        others = tuple(axis for axis in matrix.axes if axis not in rows + columns)
+        matrices = _chunks(_chunks(spread(matrix, others + rows + columns), size), size)
+        return of(Table(others, list(map(OF_MATRIX[term.function], matrices))))
+
+    def _applied(self, term: t.Applied, scope: Scope) -> Value:
+        args = [self._argument(arg, scope) for arg in term.args]
+        inputs = [
+            gather(self.table(x, scope), {axis: scalar(i) for axis, i in zip(axes, place, strict=True)})
+            for x, axes in zip(term.inputs, (tuple(map(self.axis, axes)) for axes in term.axes), strict=True)
+            for place in itertools.product(*(range(axis.size) for axis in axes))
+        ]
+        return of(any_function(term.name, args, inputs, self.model))
+
     def _varying(self, term: t.Varying, scope: Scope) -> Value:
-        return of(combine(numbers.Dual, self.table(term.value, scope), self.table(term.rate, scope)))
+        value, rate = self.table(term.value, scope), self.table(term.rate, scope)
+        return of(combine(partial(numbers.Dual, level=term.level), value, rate))
 
     def _gradient(self, term: t.Gradient, scope: Scope) -> Value:
-        return collect(part for whole in self.value(term.body, scope) for part in monomials.derivative(whole))
+        wholes = self.value(term.body, scope)
+        return collect(part for whole in wholes for part in monomials.derivative(whole, term.level))
+
+    def _by_entry(self, term: t.ByEntry, scope: Scope) -> Value:
+        element, parts = self.table(term.element, scope), list[Monomial]()
+        for place in sorted(set(element.data)):
+            entry = self.value(term.body, scope | {term.counter: place})
+            parts += multiply(of(tables.indicator(element, scalar(place))), entry)
+        return collect(parts)
+
+    def _limit(self, term: t.Limit, scope: Scope) -> Value:
+        return of(self.table(term.body, scope | {term.var: limits.rising(self.model)}).map(limits.at_one))
 
     def _recursion(self, term: t.Recursion, scope: Scope) -> Value:
         outer = tuple((var, scope[var]) for var in term.body.scalars if var not in (term.name, *term.indices))
@@ -388,6 +440,11 @@ RULES: dict[type, Callable[[Evaluator, Any, Scope], Value]] = {
     t.Expect: Evaluator._expect,
     t.Solve: Evaluator._solve,
     t.Optimal: Evaluator._optimal,
+    t.Member: Evaluator._member,
+    t.Applied: Evaluator._applied,
+    t.OfMatrix: Evaluator._of_matrix,
+    t.ByEntry: Evaluator._by_entry,
+    t.Limit: Evaluator._limit,
     t.Varying: Evaluator._varying,
     t.Gradient: Evaluator._gradient,
     t.Recursion: Evaluator._recursion,

@@ -7,7 +7,7 @@ from operator import add, mul
 from flint import fmpq, fmpq_mat
 
 from symcheck.kernel.budget import spend
-from symcheck.kernel.errors import Divergent, Inadmissible, NotRational, OverLimit
+from symcheck.kernel.errors import Divergent, Inadmissible, NotRational, OverLimit, Undamped
 from symcheck.kernel.numbers import (
     ONE,
     ZERO,
@@ -16,6 +16,7 @@ from symcheck.kernel.numbers import (
     abs_of,
     is_symbolic,
     is_zero,
+    level_of,
     rate_of,
     reciprocal,
     sign,
@@ -62,16 +63,17 @@ def solve(matrix: Matrix, rights: list[list[Number]]) -> list[list[Number]]:
             return list(fmpq_mat(matrix).solve(fmpq_mat(rights).transpose()).transpose().tolist())
         except ZeroDivisionError:
             raise Inadmissible("it inverts a singular matrix") from None
-    if any(isinstance(x, Dual) for x in entries):
-        base, change = ([[part(x) for x in row] for row in matrix] for part in (value_of, rate_of))
-        values = solve(base, [[value_of(x) for x in right] for right in rights])
+    if level := max(map(level_of, entries)):
+        base, change = ([[part(x, level) for x in row] for row in matrix] for part in (value_of, rate_of))
+        values = solve(base, [[value_of(x, level) for x in right] for right in rights])
         residues = [
-            [rate_of(x) - dot(row, value) for x, row in zip(right, change, strict=True)]
+            [rate_of(x, level) - dot(row, value) for x, row in zip(right, change, strict=True)]
             for right, value in zip(rights, values, strict=True)
         ]
-        return [list(map(Dual, value, rate)) for value, rate in zip(values, solve(base, residues), strict=True)]
-    adjugate, determinant = _adjugate(matrix)
-    scale = reciprocal(determinant)
+        pairs = zip(values, solve(base, residues), strict=True)
+        return [[Dual(x, rate, level) for x, rate in zip(*pair, strict=True)] for pair in pairs]
+    adjugate, bottom = _adjugate(matrix)
+    scale = reciprocal(bottom)
     solutions = [[dot(row, right) * scale for row in adjugate] for right in rights]
     return [[x.reduced() if isinstance(x, RationalFunction) else x for x in row] for row in solutions]
 
@@ -108,12 +110,36 @@ def check_convergence(matrix: Matrix, unit_unknowns: set[int]) -> None:
     sizes = [[abs_of(x) for x in row] for row in values]
     if all(sign(reduce(add, row) - 1) < 0 for row in sizes):
         return
+    if all(not sign(reduce(add, row) - 1) for row in (*sizes, *values)):
+        raise Undamped("an infinite sum diverges")
     try:
         converges = all(sign(x) > 0 for x in solve(complement(sizes), [[ONE] * len(sizes)])[0])
     except Inadmissible:
         converges = False
     if not converges:
         raise Divergent("an infinite sum diverges")
+
+
+def definiteness(matrix: Matrix) -> int:
+    """Return 1 if a symmetric matrix is positive definite, 0 if it is only semidefinite, and otherwise -1."""
+    if not matrix:
+        return 1
+    (pivot, *first), *rest = matrix
+    if sign(pivot) < 0 or (not sign(pivot) and any(map(sign, first))):
+        return -1
+    scale = reciprocal(pivot) if sign(pivot) else ZERO
+    remainder = [[x - row[0] * y * scale for x, y in zip(row[1:], first, strict=True)] for row in rest]
+    return min(sign(pivot), definiteness(remainder))
+
+
+def determinant(matrix: Matrix) -> Number:
+    return _adjugate(matrix)[1]
+
+
+def require_definite(matrix: Matrix) -> Number:
+    if (kind := definiteness(matrix)) < 1:
+        raise (Divergent if kind else Inadmissible)("an extreme over all real numbers is not attained")
+    return ONE
 
 
 def best_index(values: list[Number]) -> int:

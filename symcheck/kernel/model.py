@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from symcheck.core.terms import OUTER_TRACK, Domain, Role
+from symcheck.core.terms import MATRIX_DOMAINS, OUTER_TRACK, Domain, Role
 from symcheck.kernel.budget import spend
 from symcheck.kernel.errors import NotRational, OutOfRange
 from symcheck.kernel.numbers import Number
@@ -19,10 +19,12 @@ class Shape(NamedTuple):
     states: int
     actions: int
     outcomes: int = 2
+    sets: tuple[tuple[str, int], ...] = ()  # the sizes of other sorts
 
     def size(self, sort: str) -> int:
-        """An event happens or does not. Every other finite set has as many elements as there are outcomes."""
-        return {"state": self.states, "action": self.actions, "event": 2}.get(sort, self.outcomes)
+        """An event happens or does not. A set that is not listed has as many elements as there are outcomes."""
+        known = {"state": self.states, "action": self.actions, "event": 2, **dict(self.sets)}
+        return int(sort) if sort.isdigit() else known.get(sort, self.outcomes)
 
 
 class Family(NamedTuple):
@@ -32,13 +34,14 @@ class Family(NamedTuple):
     role: Role
     domain: Domain
     sorts: tuple[str, ...]
+    chosen: str = ""  # the sort of a choice that is neither a policy's nor a kernel's
 
     def choices(self, shape: Shape) -> range:
-        return range(shape.actions if self.role == "policy" else shape.states)
+        return range(shape.size(self.chosen or ("action" if self.role == "policy" else "state")))
 
 
 class Key(NamedTuple):
-    """One number of a family or, for a distribution, one row."""
+    """One number of a family or, for a distribution, one row; for a symmetric matrix, all its rows."""
 
     family: Family
     args: tuple[int, ...]
@@ -99,6 +102,9 @@ class Model:
             if family.domain == "distribution":
                 rows = [self.value(Key(family, args)) for args in product(*choices[:-1])]
                 data = [row[i] for row in rows for i in choices[-1]]
+            elif family.domain in MATRIX_DOMAINS:
+                matrices = [self.value(Key(family, args)) for args in product(*choices[:-2])]
+                data = [rows[i][j] for rows in matrices for i, j in product(*choices[-2:])]
             else:
                 data = [self.value(Key(family, args)) for args in product(*choices)]
             self._tables[family, fixed] = data
@@ -121,6 +127,10 @@ class SymbolicModel(Model):
         if key.family.domain == "distribution":
             free = [self._unknown(key, i) for i in range(self.shape.size(key.family.sorts[-1]) - 1)]
             return (*free, fmpq(1) - sum(free))
+        if key.family.domain in MATRIX_DOMAINS:
+            places = range(self.shape.size(key.family.sorts[-1]))
+            lower = [[self._unknown(key, None) for _ in range(i + 1)] for i in places]
+            return tuple(tuple(lower[max(i, j)][min(i, j)] for j in places) for i in places)
         if key.family.domain == "unit":
             self.unit_unknowns.add(len(self.unknowns))
         return self._unknown(key, None)

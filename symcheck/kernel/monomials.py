@@ -1,7 +1,7 @@
 """Values in factored form: a sum of products of small tables, so that trajectories are never enumerated."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import reduce
+from functools import partial, reduce
 from operator import add, mul
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,7 +10,7 @@ from flint import fmpq
 from symcheck.kernel import times
 from symcheck.kernel.budget import spend
 from symcheck.kernel.errors import Unsupported
-from symcheck.kernel.numbers import ZERO, Dual, Number, integer_power, is_one, rate_of, value_of
+from symcheck.kernel.numbers import ZERO, Number, integer_power, is_one, level_of, rate_of, value_of
 from symcheck.kernel.tables import OPERATION_COST, Axis, Table, combine, contract, gather, identity, product, scalar
 from symcheck.kernel.times import Time
 
@@ -34,7 +34,7 @@ class Pending(NamedTuple):
     powers: tuple[tuple[Number, Time], ...] = ()
     runs: tuple[Run, ...] = ()
     chains: "tuple[Chain, ...]" = ()  # expectations still to take
-    differentiate: bool = False
+    differentiate: int = 0  # the level of a derivative that is still to be taken
 
 
 class Monomial(NamedTuple):
@@ -220,14 +220,17 @@ def raised(value: Value, exponent: int) -> Value:
     return raised(of(dense(value)), exponent)
 
 
-def derivative(monomial: Monomial) -> Iterator[Monomial]:
+def derivative(monomial: Monomial, level: int) -> Iterator[Monomial]:
     """Apply the product rule. Where pending parts may vary too, that waits until they are computed."""
     tables, pending = monomial
-    if pending and (pending.runs or pending.chains or any(isinstance(base, Dual) for base, _ in pending.powers)):
-        yield Monomial(tables, pending._replace(differentiate=True))
+    if pending and pending.differentiate:
+        raise Unsupported("it takes a second derivative under an infinite sum")
+    if pending and (pending.runs or pending.chains or any(level_of(base) == level for base, _ in pending.powers)):
+        yield Monomial(tables, pending._replace(differentiate=level))
         return
-    varies = [any(isinstance(x, Dual) for x in table.data) for table in tables]
-    values = [table.map(value_of) if varying else table for table, varying in zip(tables, varies, strict=True)]
+    varies = [level in map(level_of, table.data) for table in tables]
+    value, rate = (partial(part, level=level) for part in (value_of, rate_of))
+    values = [table.map(value) if varying else table for table, varying in zip(tables, varies, strict=True)]
     for place, table in enumerate(tables):
         if varies[place]:
-            yield Monomial((*values[:place], table.map(rate_of), *values[place + 1 :]), pending)
+            yield Monomial((*values[:place], table.map(rate), *values[place + 1 :]), pending)

@@ -18,27 +18,31 @@ MAX_EXPONENTIAL_ARGUMENT = 10_000
 
 
 class Dual:
-    """A value with its derivative along one generic direction."""
+    """A value with its derivative along one direction. Both parts may be duals of a lower level."""
 
-    __slots__ = ("rate", "value")
+    __slots__ = ("level", "rate", "value")
 
-    def __init__(self, value: Number, rate: Number) -> None:
-        self.value, self.rate = value, rate
+    def __init__(self, value: Number, rate: Number, level: int = 1) -> None:
+        self.value, self.rate, self.level = value, rate, level
 
     def __add__(self, other: Number) -> "Dual":
-        if isinstance(other, Dual):
-            return Dual(self.value + other.value, self.rate + other.rate)
-        return Dual(self.value + other, self.rate)
+        if not isinstance(other, Dual) or other.level < self.level:
+            return Dual(self.value + other, self.rate, self.level)
+        if other.level > self.level:
+            return other + self
+        return Dual(self.value + other.value, self.rate + other.rate, self.level)
 
     def __mul__(self, other: Number) -> "Dual":
-        if isinstance(other, Dual):
-            return Dual(self.value * other.value, self.rate * other.value + self.value * other.rate)
-        return Dual(self.value * other, self.rate * other)
+        if not isinstance(other, Dual) or other.level < self.level:
+            return Dual(self.value * other, self.rate * other, self.level)
+        if other.level > self.level:
+            return other * self
+        return Dual(self.value * other.value, self.rate * other.value + self.value * other.rate, self.level)
 
     __radd__, __rmul__ = __add__, __mul__
 
     def __neg__(self) -> "Dual":
-        return Dual(-self.value, -self.rate)
+        return Dual(-self.value, -self.rate, self.level)
 
     def __sub__(self, other: Number) -> Number:
         return self + -other
@@ -69,12 +73,20 @@ def is_one(x: Number) -> bool:
     return isinstance(x, fmpq) and x == ONE
 
 
-def value_of(x: Number) -> Number:
-    return x.value if isinstance(x, Dual) else x
+def level_of(x: Number) -> int:
+    return x.level if isinstance(x, Dual) else 0
 
 
-def rate_of(x: Number) -> Number:
-    return x.rate if isinstance(x, Dual) else ZERO
+def value_of(x: Number, level: int = 1) -> Number:
+    """Return a number without its derivatives from a level up."""
+    while isinstance(x, Dual) and x.level >= level:
+        x = x.value
+    return x
+
+
+def rate_of(x: Number, level: int = 1) -> Number:
+    """`level` is the highest that the number may have."""
+    return x.rate if isinstance(x, Dual) and x.level == level else ZERO
 
 
 def is_symbolic(x: Number) -> bool:
@@ -105,7 +117,7 @@ def check_size(x: Number, times: int = 1) -> int:
 def reciprocal(x: Number) -> Number:
     if isinstance(x, Dual):
         inverse = reciprocal(x.value)
-        return Dual(inverse, -x.rate * inverse * inverse)
+        return Dual(inverse, -x.rate * inverse * inverse, x.level)
     if isinstance(x, RationalFunction):
         return x.reciprocal()
     if not sign(x):
@@ -127,7 +139,7 @@ def integer_power(x: Number, n: int) -> Number:
 
 def log(x: Number) -> Number:
     if isinstance(x, Dual):
-        return Dual(log(x.value), x.rate * reciprocal(x.value))
+        return Dual(log(x.value), x.rate * reciprocal(x.value), x.level)
     if is_symbolic(x):
         return Irrational()
     if sign(x) <= 0:
@@ -138,7 +150,7 @@ def log(x: Number) -> Number:
 def exp(x: Number) -> Number:
     if isinstance(x, Dual):
         value = exp(x.value)
-        return Dual(value, value * x.rate)
+        return Dual(value, value * x.rate, x.level)
     if sign(abs_of(x) - MAX_EXPONENTIAL_ARGUMENT) > 0:
         raise Inadmissible("an exponential is too large")
     return ONE if is_zero(x) else arb(x).exp()
@@ -171,7 +183,7 @@ def maximum(x: Number, y: Number) -> Number:
     if isinstance(difference, arb):
         return arb(x).max(arb(y))
     order = sign(difference)
-    if not order and sign(rate_of(difference)):
+    if not order and isinstance(difference, Dual) and sign(difference.rate):
         raise Inadmissible("it differentiates at a kink")
     return x if order >= 0 else y
 

@@ -208,5 +208,5 @@ def summed(monomial: Monomial, model: Model) -> Value:
     monomial = _as_places(monomial)
     value = [term for layout in _layouts(monomial, model) for term in _sum_layout(monomial, layout, model)]
     if monomial.pending and monomial.pending.differentiate:
-        return [term for whole in value for term in derivative(whole)]
+        return [term for whole in value for term in derivative(whole, monomial.pending.differentiate)]
     return value

@@ -8,11 +8,12 @@ from typing import NamedTuple, Protocol
 
 from flint import arb, ctx
 
-from symcheck.core.terms import COMPONENT, Element, Param, Term, Var, is_finite
+from symcheck.core.terms import COMPONENT, MATRIX_DOMAINS, Applied, Element, Param, Term, Var, is_finite
 from symcheck.kernel import numbers
 from symcheck.kernel.analysis import Analysis
 from symcheck.kernel.errors import Inadmissible, OutOfRange
 from symcheck.kernel.evaluate import SIGNS, Evaluator
+from symcheck.kernel.linear import definiteness
 from symcheck.kernel.model import ExactModel, Key
 from symcheck.kernel.numbers import Number
 from symcheck.kernel.points import Point, Witness
@@ -68,7 +69,7 @@ class Trial:
         """Take over the values that don't depend on the parameters in which an earlier trial differs."""
         values = self.start.values
         changed = {key.family.name for key, value in earlier.model.values.items() if values.get(key) is not value}
-        changed |= self.analysis.replacements.keys()
+        changed |= {*self.analysis.replacements, *(x.name for x in self.analysis.terms if isinstance(x, Applied))}
         for key, value in earlier.evaluator.known.items():
             term = key[0] if isinstance(key, tuple) else key
             # Inside a recursion, a term depends on more than it shows.
@@ -143,11 +144,14 @@ class Trial:
             return sum(value) == 1 and all(x >= 0 for x in value)
         if family.domain == "choice":
             return value in family.choices(self.model.shape)
+        if family.domain in MATRIX_DOMAINS:
+            is_symmetric = value == tuple(zip(*value, strict=True))
+            return is_symmetric and definiteness(list(map(list, value))) >= MATRIX_DOMAINS.index(family.domain) - 1
         low, high = self.interval(key)
         if (low is not None and value < low) or (high is not None and value > high):
             return False
         if family.domain != "unit":
-            return True
+            return family.domain != "positive" or value > 0
         # An assumed bound replaces the default one on its side, or both if it lies beyond them.
         above = value > 0 or low is not None or (high is not None and high <= 0)
         below = value < 1 or high is not None or (low is not None and low >= 1)

@@ -7,8 +7,21 @@ from symcheck.resolve.letters import BINDERS, time_of
 from symcheck.syntax.tree import Group, Joined, Node, Product, Spread, Sum, Symbol, descendants, factors, operands
 
 
+def as_run(node: Node) -> Spread | None:
+    """Read `y_1, ..., y_K`, also in braces, or `{y_i}_{i=1}^K`."""
+    if isinstance(node, Group) and node.bracket in "({" and not (node.sub or node.sup):
+        return as_run(node.body)
+    if isinstance(node, Group) and isinstance(node.body, Symbol) and isinstance(node.sub, Joined) and node.sup:
+        index, low = node.sub.operands[0], node.sub.operands[-1]
+        if index in descendants(node.body) and node.sub.signs == ("=",):
+            return Spread(Symbol(node.body.name, node.body.accent), low, node.sup, span=node.span)
+    return node if isinstance(node, Spread) else None
+
+
 def variables_of(node: Node) -> list[Node]:
     """Return the variables of `s`, `(s, a)` or `s'a'`."""
+    if run := as_run(node):
+        return [run]
     if isinstance(node, Group) and node.bracket == "(":
         return list(operands(node.body))
     return list(factors(node))

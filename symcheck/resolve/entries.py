@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from symcheck.core.linear import constant
 from symcheck.core.once import once
-from symcheck.core.terms import Sort, Term, Test
+from symcheck.core.terms import Domain, Sort, Term, Test
 from symcheck.resolve.conventions import CONVENTIONS
 from symcheck.resolve.letters import EXPECTATIONS, PROBABILITIES, REWARD_NAMES, mentions, symbols_in
 from symcheck.resolve.traits import Trait
@@ -176,6 +176,57 @@ class Declaration(Entry):
     name: str
     sorts: tuple[Sort, ...] | None  # None for a symbol that takes any arguments
     definable: bool = False  # a signature may be followed by a definition
+    shape: tuple[Sort, ...] | None = None  # of its values, if the text says that they are numbers, vectors or matrices
+    domain: Domain = "real"
+    is_diagonal: bool = False
+
+    @property
+    def subjects(self) -> tuple[Hashable, ...]:
+        return (self.name,)
+
+
+@dataclass(frozen=True)
+class Dimension(Entry):
+    """A letter that counts the entries of a vector, or the states."""
+
+    letter: str
+    sort: Sort
+
+    @property
+    def subjects(self) -> tuple[Hashable, ...]:
+        return self.letter, None
+
+
+@dataclass(frozen=True)
+class NamedSet(Entry):
+    """A set that the text introduces: as all the values of a variable, or as only some."""
+
+    name: str
+    is_whole: bool
+
+    @property
+    def subjects(self) -> tuple[Hashable, ...]:
+        return (self.name,)
+
+
+@dataclass(frozen=True)
+class Samples(Entry):
+    """The letter of samples that are drawn independently, such as x_1, ..., x_N."""
+
+    letter: str
+    together: tuple[str, ...]  # the letters that are drawn as one, such as x and y
+    law: Node | None
+    count: Node | None
+
+    @property
+    def subjects(self) -> tuple[Hashable, ...]:
+        return self.letter, None
+
+
+@dataclass(frozen=True)
+class RandomVariable(Entry):
+    name: str
+    independent_of: tuple[str, ...] = ()
 
     @property
     def subjects(self) -> tuple[Hashable, ...]:

@@ -9,6 +9,10 @@ from symcheck.syntax.tree import Group, Joined, Node, Number, Product, Sum, Symb
 STATES, ACTIONS, REWARDS = frozenset("sSxX"), frozenset("aAuU"), frozenset("rR")
 # Letters that have a usual sort but take another where they are used so.
 LOOSE: dict[str, Sort] = {"y": "state", "z": "state", "b": "action", "i": "int", "j": "int", "k": "int"}
+# Variables over sets of their own, such as observations, unless they are used as states or actions.
+OTHER_VARIABLES = frozenset("oqgcvwe")
+RESPONSES = frozenset("yo")
+ENTRIES = frozenset("ij")  # as subscripts of a vector
 INTEGERS = frozenset("tknhijlmTHNKℓ")
 # Also integers, where an index is expected.
 INDICES = INTEGERS | frozenset("cLMτuqpdBG")
@@ -87,9 +91,11 @@ def set_sort(node: Node) -> Sort | None:
     applied = not rest or (len(rest) == 1 and isinstance(rest[0], Group) and is_named(rest[0].body, *STATES, *"ijy"))
     if not isinstance(first, Symbol) or not applied or first.accent or first.primes:
         return None
-    if (first.sup and not is_named(first.sup, "+")) or (first.sub and sort_of(first.sub) != "state"):
+    if (first.sup and not is_named(first.sup, "+")) or (
+        first.sub and sort_of(first.sub) != "state" and not mentions(first.sub, "t", "h")
+    ):
         return None
-    return SETS.get(first.name)
+    return SETS.get(first.name) if not (first.sub and first.name.isalpha() and is_index(first.sub)) else None
 
 
 def mentions(node: Node, *names: str) -> bool:

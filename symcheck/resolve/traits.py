@@ -56,15 +56,38 @@ DEPENDS_ON = Kind[Node]()  # the indices around a symbol that has no meaning
 TERMS_OF = Kind[Term]()  # the indices at which a recurrence is used
 SHAPE = Kind[tuple[Var, ...]]()  # of a recurrence
 
+WANTED = Kind[Sort]()  # by the places in which a letter without a sort of its own stands
+ARRAY = Kind[tuple[Sort, ...]]()  # the shape that an undeclared symbol is used with
+ARGUMENT_SORTS = Kind[tuple[Sort, ...]]()  # of an undeclared function
+COUNTS = Kind[Sort]()  # of a letter, as the K of a sum over the arms 1 to K
+NAMED_SETS = Kind[str]()  # of a sort
+
+# Laws over other sets
+APPLICATIONS = Kind[tuple[str, tuple[str, ...], tuple[str, ...]]]()  # of a law: its parameter, targets and conditions
+SHARED_PARAMETER = Kind[tuple[str, frozenset[str | None]]]()  # of a law, some of whose factors are written without it
+MIXED = Kind[bool]()  # of a law that takes states beside other variables
+ROLE_SORT = Kind[Sort]()  # of a law's variable
+REPEATED = Kind[bool]()  # of a letter that one law takes twice
+RANDOM = Kind[bool]("{}", "a random variable")
+VALUE_OF = Kind[str]()  # the random variable that a letter is compared with
+RANDOM_VARIABLES = Kind[bool]().of()
+TOKENS = Kind[str]().of()  # the letter of the tokens of a response
+POSITIONS = Kind[str]().of()  # the letters that count them
+INDEXED = Kind[bool]()  # of a letter whose subscript counts samples
+ARMS = Kind[bool]("r", "the mean reward depends on the arm alone").of()
+
 # Policies and their parameters
 POLICIES = Kind[str]().of()
 POLICY = Kind[bool]()  # of a letter that is used as one
 DETERMINISTIC = Kind[bool]("{}", "deterministic, as it is used as an action")
 STAGED = Kind[bool]("{}", "may change with the stage")
+STATELESS = Kind[bool]("{}", "a distribution over actions, with no state")
 THETA = Kind[bool]()  # of a letter that parametrises a policy
 THETAS = Kind[str]().of()
 APPROXIMATORS = Kind[str]().of()  # the parameters of other functions
 GRADIENTS = Kind[str]().of()  # the parameters that they are taken with respect to
+DIFFERENTIATED = Kind[bool]()  # of a symbol that a derivative is taken by
+EXPLICIT = Kind[bool]()  # of a parameter that the step computes with
 BARE_GRADIENT = Kind[bool]().of()
 MOVING = Kind[bool]().of()  # something under a gradient depends on its variable
 
@@ -97,3 +120,8 @@ STAGES = Kind[bool]("V_h", "the index of a value is a stage of a finite horizon"
 PARAMETRISED = Kind[bool]("π_θ", "the subject of gradients, so that π may be short for it", lasts=True).of()
 BASELINE = Kind[bool]("b", "a baseline: any function of its arguments", lasts=True).of()
 HISTORY = Kind[bool]("h_t", "the history up to time t", lasts=True).of()
+JOINT = Kind[bool]("{}", "a joint law, with its marginals and conditionals", lasts=True)
+WHOLE_SET = Kind[bool]("{}", "all the values of its variable", lasts=True)
+INTEGRAL = Kind[bool]("∫", "a sum over a finite set", lasts=True).of()
+BANDIT = Kind[bool]("μ_a", "the mean reward of an arm", lasts=True).of()
+ERGODIC = Kind[bool]("P_π", "a chain that mixes", lasts=True).of()

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import cycle
 from random import Random
 
 from symcheck.core.terms import Var
@@ -22,6 +23,7 @@ GENERIC_SHAPES = (Shape(3, 3, 2), Shape(5, 2, 3), Shape(2, 5, 4))
 _SMALL_SIZES = ((2, 2), (1, 2), (2, 2), (2, 1), (3, 2), (2, 3), (1, 1), (2, 2), (1, 3), (3, 1), (3, 1))
 WILD_SHAPES = tuple(Shape(*size) for size in (*_SMALL_SIZES, (4, 2), (1, 8), (6, 1)))
 WIDE_SHAPES = (Shape(4, 1), Shape(6, 1), Shape(1, 6))
+SET_SIZES = (2, 3, 4)
 ATTEMPTS = ("generic", "positive", "generic", "positive", *["wild"] * 8)
 CLIMBS = ((10, 12), (4, 35), (2, 70))  # how many starts, and how many steps from each
 SEARCH_WORK = 400_000
@@ -47,14 +49,18 @@ class Search:
         self.refusal = "no values of its variables make sense"
         self.settles = 8 + min(max(analysis.index_literals, default=0), 40)
 
-    def _shape(self, shape: Shape) -> Shape:
-        fixed = self.analysis.claim.shape
-        return Shape(*fixed, shape.outcomes) if fixed else shape
+    def _shape(self, shape: Shape, mood: str) -> Shape:
+        """Give the other sets sizes. In a generic model they differ, as equal ones would hide a mixed-up matrix."""
+        sorts = self.analysis.open_sorts
+        sizes = self.random.sample(SET_SIZES, len(SET_SIZES)) if sorts else []
+        if mood != "generic" and sorts:
+            sizes = [self.random.choice((1, 2, 2, 3)) for _ in sizes]
+        return Shape(*(self.analysis.claim.shape or shape[:2]), shape.outcomes, tuple(zip(sorts, cycle(sizes))))
 
     def _trial(self, shape: Shape, mood: str, settles: int, integers: Integers | None = None) -> Trial:
-        shape = self._shape(shape)
+        shape = self._shape(shape, mood)
         zeros = mood == "wild" and not (self.analysis.general or self.analysis.sampled) and self.random.random() < 0.3
-        sampler = Sampler(self.random, shape, mood, zeros, self.hints)
+        sampler = Sampler(self.random, shape, mood, zeros or mood == "sticky", self.hints)
         return self._meeting_trial(Point(shape, integers or {}, settles=settles), sampler)
 
     def _meeting_trial(self, point: Point, sampler: Sampler) -> Trial:
@@ -149,7 +155,10 @@ class Search:
             if not self.valuations or len(found) >= attempts or (budget.spent > stop and attempt >= 6):
                 break
             mood, shape = ("low", "high", "wild")[min(attempt, 2)], WILD_SHAPES[attempt % len(WILD_SHAPES)]
-            if self.analysis.compares_choices and attempt % 3 > (self.analysis.claim.relation != "="):
+            if self.analysis.takes_limits and attempt % 3 == 2:
+                # A chain may have several classes, each with a long run of its own.
+                mood, shape = "sticky", Shape(2 + attempt % 2, 2)
+            elif self.analysis.compares_choices and attempt % 3 > (self.analysis.claim.relation != "="):
                 # Two greedy choices differ only where actions are nearly as good, or good only in the long run.
                 mood, shape = (("positive", Shape(3, 4)), ("far-sighted", Shape(5, 3)))[attempt % 2]
             elif self.analysis.claim.relation != "=" and attempt % 5 == 4:

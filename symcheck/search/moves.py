@@ -13,6 +13,7 @@ from symcheck.kernel.trials import Trial
 from symcheck.search.sampling import TINY, Sampler, mix, vertex
 
 SHARES = (fmpq(1, 200), fmpq(1, 20), fmpq(1, 4), fmpq(1, 2), fmpq(9, 10), 1 - TINY[2])
+NUDGED = ("real", "unit", "distribution")
 SCALES = (2, fmpq(1, 2), fmpq(5, 4), fmpq(4, 5), -1)
 GRID = 2**40  # probabilities are rounded to it, so that their size stays bounded over many moves
 
@@ -44,7 +45,7 @@ def nearby(analysis: Analysis, point: Point, random: Random) -> Point:
     for family in random.sample(families, min(len(families), random.choice((1, 1, 2)))):
         keys = [key for key in values if key.family == family]
         chosen = random.choice(keys)
-        if family.name in analysis.bounds or family.domain == "choice" or random.random() < 0.25:
+        if family.name in analysis.bounds or family.domain not in NUDGED or random.random() < 0.25:
             sampler = Sampler(random, point.shape, "wild")
             values[chosen] = sampler.draw(chosen, Trial(analysis, point, sampler).interval(chosen))
         elif family.domain == "real" and random.random() < 0.3:

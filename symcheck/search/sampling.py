@@ -4,7 +4,7 @@ from itertools import pairwise
 from random import Random
 from typing import NamedTuple
 
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
 from symcheck.core import terms as t
 from symcheck.kernel.analysis import Analysis
@@ -39,7 +39,7 @@ def hints_of(analysis: Analysis) -> Hints:
 
 
 class Sampler:
-    """Draws a model. `mood` is "generic", "positive", "low", "high", "far-sighted", "alike" or "wild"."""
+    """Draws a model. `mood` is "generic", "positive", "low", "high", "far-sighted", "alike", "sticky" or "wild"."""
 
     def __init__(self, random: Random, shape: Shape, mood: str, zeros: bool = False, hints: Hints = NO_HINTS) -> None:
         self.random, self.shape, self.mood, self.zeros, self.hints = random, shape, mood, zeros, hints
@@ -59,8 +59,10 @@ class Sampler:
             value = self._row(key, style)
         elif family.domain == "choice":
             value = self.random.choice(family.choices(self.shape))
-        elif interval != (None, None):
-            value = self._within(interval, family)
+        elif family.domain in t.MATRIX_DOMAINS:
+            value = self._matrix(key, style)
+        elif interval != (None, None) or family.domain == "positive":
+            value = self._within(interval if interval != (None, None) else (ZERO, None), family)
         else:
             value = self._fraction() if family.domain == "unit" else self._real(key, style)
         self.drawn[key] = value
@@ -99,11 +101,20 @@ class Sampler:
             return self._shared_row(key, size)
         if style == "uniform":
             return (fmpq(1, size),) * size
-        if style in ("peaked", "sticky", "far-sighted"):
+        if style in ("peaked", "sticky", "far-sighted") and (self.mood != "sticky" or key.family.role == "transition"):
             stays = style == "sticky" and key.family.role == "transition" and key.args and random.random() < 0.8
             corner = vertex(size, key.args[0] % size if stays else random.randrange(size))
             return mix(corner, (fmpq(1, size),) * size, ZERO if self.zeros else random.choice([*TINY, self.hints.tiny]))
         return self._generic_row(size)
+
+    def _matrix(self, key: Key, style: str) -> tuple[tuple[Number, ...], ...]:
+        """Draw M + Mᵀ, or M Mᵀ if it must be semidefinite."""
+        places = range(self.shape.size(key.family.sorts[-1]))
+        style = style if style in ("signs", "bits", "large", "small") else "generic"
+        entries = fmpq_mat([[self._real(key, style) for _ in places] for _ in places])
+        matrix = entries + entries.transpose() if key.family.domain == "symmetric" else entries * entries.transpose()
+        lift = TINY[0] if key.family.domain == "definite" and not matrix.det() else ZERO
+        return tuple(tuple(matrix[i, j] + lift * (i == j) for j in places) for i in places)
 
     def _fraction(self) -> Number:
         generic = fmpq(self.random.randrange(1, GRAIN), GRAIN)

@@ -11,7 +11,7 @@ from symcheck.syntax.spellings import ARROWS, BINARY_SIGNS, CLOSERS, OPENERS, RE
 from symcheck.syntax.statements import Expression, Statement, statements
 from symcheck.syntax.tree import Unreadable
 
-STEP_SIGNS = ("=", ":=", "=:", "<=", "<", ">=", ">", "!=", "approx", "loose", "other", "propto")
+STEP_SIGNS = ("=", ":=", "=:", "<=", "<", ">=", ">", "!=", "approx", "loose", "other", "propto", "≻", "≺")
 
 
 @dataclass

@@ -20,7 +20,6 @@ DEFINITION_MARK = re.compile(r"de?f\w*\.?|\\Delta|\\triangle|\\cdot|\.|Δ", re.I
 FAULTS = {
     "\\unclosed": "a `{` is never closed",
     "\\unopened": "a `}` closes nothing",
-    "\\matrix": "matrices written out entry by entry are out of scope",
     "\\no-argument": "a command lacks its argument",
     "\\group": "a relation sign stands inside braces",
     "\\remark": "it is unclear whether the math after these words belongs to the expression",
@@ -349,8 +348,10 @@ class _Cleaner:
             ]
         elif name in sp.MATRICES and not any(part.text in ("&", "\\\\") for part in inside):
             out += [like(token, sp.MATRICES[name][0]), *inside, like(last, sp.MATRICES[name][1])]
+        elif (name in sp.MATRICES or name == "array") and layouts.is_system(inside, []):
+            out.append(like(token, "\\group", last))
         elif name in sp.MATRICES or name == "array":
-            out.append(like(token, "\\group" if layouts.is_system(inside, []) else "\\matrix", last))
+            out += [like(token, "\\matrix"), like(token, "{"), *inside, like(last, "}")]
         else:
             out += [like(token, f"\\begin{{{name}}}"), *inside]
 

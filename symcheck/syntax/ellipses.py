@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from symcheck.core.linear import constant, plus
@@ -17,6 +18,7 @@ from symcheck.syntax.patterns import (
     substitute,
     template,
 )
+from symcheck.syntax.printing import plain
 from symcheck.syntax.spellings import PREFIX_OPERATORS
 from symcheck.syntax.tree import (
     Group,
@@ -286,6 +288,21 @@ def _list_items(item: Node) -> tuple[Node, ...]:
     return parts if len(parts) == 2 and any(is_named(part, "…") for part in parts) else (item,)
 
 
+def _with_relation_on_run(items: list[Node]) -> list[Node] | None:
+    """In `y_1, ..., y_K ~ π` the sign is about the whole run, though it binds more tightly than the commas."""
+    for place, (dots, last) in enumerate(pairwise(items), 1):
+        if (
+            is_named(dots, "…")
+            and isinstance(last, Joined)
+            and last.signs in (("~",), ("in",))
+            and plain(last.operands[0]) != "τ"
+        ):
+            *before, run = _list([*(x if is_named(x, "…") else _rewrite(x) for x in items[:place]), last.operands[0]])
+            related = replace(last, operands=(run, _rewrite(last.operands[1])))
+            return [*before, related, *operands(_rewrite(list_of(items[place + 1 :])) if items[place + 1 :] else None)]
+    return None
+
+
 def _rewrite(node: Node) -> Node:
     try:
         if isinstance(node, Sum):
@@ -294,6 +311,8 @@ def _rewrite(node: Node) -> Node:
             return _product(node)
         if isinstance(node, Joined) and node.kind == "list":
             items = [part for item in node.operands for part in _list_items(item)]
+            if (drawn := _with_relation_on_run(items)) is not None:
+                return replace(list_of(drawn), span=node.span)
             if any(is_named(item, "…") for item in items):
                 return replace(list_of(_list([x if is_named(x, "…") else _rewrite(x) for x in items])), span=node.span)
         if is_named(node, "…"):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import groupby
 
 from symcheck.documents.model import Token
 from symcheck.documents.source import Span
@@ -12,6 +13,7 @@ from symcheck.syntax.ellipses import without_ellipses
 from symcheck.syntax.tree import (
     Group,
     Joined,
+    Matrix,
     Node,
     Number,
     Piecewise,
@@ -101,12 +103,15 @@ class _Parser:
     def joined(self) -> Node:
         """Read operands and the signs between them, then group them from the loosest sign down."""
         open_start = self.texts[self.at] in (":", "<", "<=") and self.texts[self.at - 2 : self.at] == ["_", "{"]
+        in_script = self.texts[self.at - 2 : self.at] == ["_", "{"]
         nodes, signs = [Symbol("·", span=self.span_from(self.at)) if open_start else self.sum()], []
         while self.texts[self.at] in SEPARATORS:
             signs.append(self.texts[self.at])
             self.at += 1
             if signs[-1] == ":" and self.texts[self.at] == "}":
                 nodes.append(Symbol("∞", span=self.span_from(self.at - 1)))
+            elif in_script and signs[-1] == "," and self.texts[self.at] in (":", "<", "<="):
+                nodes.append(Symbol("·", span=self.span_from(self.at)))
             else:
                 nodes.append(self.sum())
         return _grouped(nodes, signs, 0)
@@ -198,9 +203,13 @@ class _Parser:
             if not isinstance(node, Symbol):
                 raise Unreadable("an accent stands over more than one symbol", self.span_from(start))
             node = replace(node, accent=text[1:] + node.accent)
-        elif text == "\\cases":
+        elif text in ("\\cases", "\\matrix"):
             self.accept("{")
-            node = self.inside("}", self.cases)
+            node = self.inside("}", self.cases if text == "\\cases" else self.matrix)
+        elif text == "π" and self.texts[start - 1] == "2" and self.texts[self.at] not in ("(", "_", "^", "'", "["):
+            node = Symbol("𝜋")  # the number
+        elif text == "Δ" and self.texts[self.at] in ("θ", "w") and self.texts[self.at + 1] != "(":
+            node, self.at = Symbol(text + self.texts[self.at]), self.at + 1
         else:
             node = Symbol(text)
         return self.scripted(replace(node, span=self.span_from(start)), start)
@@ -226,17 +235,31 @@ class _Parser:
             node = replace(node, span=self.span_from(start))
         return node
 
+    def rows(self) -> list[list[Token]]:
+        """Take the rows of a table, up to its closing brace."""
+        rows: list[list[Token]] = [[]]
+        depth = 0
+        while (text := self.texts[self.at]) and (depth or text != "}"):
+            depth += (text == "{") - (text == "}")
+            rows += [[]] if text == "\\\\" and not depth else []
+            rows[-1] += [] if text == "\\quad" or (text == "\\\\" and not depth) else [self.tokens[self.at]]
+            self.at += 1
+        return list(filter(None, rows))
+
+    def matrix(self) -> Node:
+        start = self.at
+        rows = [
+            [list(cell) for is_gap, cell in groupby(row, lambda x: x.text == "&") if not is_gap] for row in self.rows()
+        ]
+        if any(text in ("…", "\\matrix") for text in self.texts[start : self.at]) or len({*map(len, rows)}) != 1:
+            raise Unreadable("a matrix with dots, blocks or gaps is out of scope", self.span_from(start))
+        return Matrix(tuple(_parse(_trimmed(cell)) for row in rows for cell in row), len(rows[0]))
+
     def cases(self) -> Node:
         values: list[Node] = []
         conditions: list[Node | None] = []
-        rows: list[list[Token]] = [[]]
-        depth = 0
-        while self.texts[self.at] and (depth or self.texts[self.at] != "}"):
-            depth += (self.texts[self.at] == "{") - (self.texts[self.at] == "}")
-            rows += [[]] if self.texts[self.at] == "\\\\" else []
-            rows[-1] += [] if self.texts[self.at] in ("\\\\", "\\quad") else [self.tokens[self.at]]
-            self.at += 1
-        for row in filter(None, rows):
+        rows = self.rows()
+        for row in rows:
             cut = next((i for i, token in enumerate(row) if token.text == "&" or _words(token)), len(row))
             value, condition = (_trimmed(part) for part in (row[:cut], row[cut:]))
             words = [word for token in condition for word in _words(token)]
@@ -244,7 +267,7 @@ class _Parser:
                 raise Unreadable("a case lacks its value or its condition", Span(row[0].start, row[-1].end))
             values.append(_parse(value))
             # In any language, a last case that is only a word or two is "otherwise", and a leading word is "if".
-            if len(condition) == 1 and 0 < len(words) <= 2 and row is next(filter(None, reversed(rows))):
+            if len(condition) == 1 and 0 < len(words) <= 2 and row is rows[-1]:
                 conditions.append(None)
             else:
                 conditions.append(_parse(condition[1:] if len(words) == 1 and words[0] not in NEGATIONS else condition))

@@ -1,6 +1,6 @@
 """Trees as short plain text, for messages and for the names of symbols."""
 
-from symcheck.syntax.tree import Group, Joined, Node, Number, Piecewise, Product, Quotient, Spread, Sum, Symbol
+from symcheck.syntax.tree import Group, Joined, Matrix, Node, Number, Piecewise, Product, Quotient, Spread, Sum, Symbol
 
 CLOSING = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "|": "|", "‖": "‖"}
 MARKS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "dot": "\u0307", "check": "\u030c", "breve": "\u0306"}
@@ -47,6 +47,9 @@ def _plain(node: Node) -> str:
         case Joined():
             signs = ["", *(SIGNS.get(sign, sign) for sign in node.signs)]
             return "".join(sign + plain(operand) for sign, operand in zip(signs, node.operands, strict=True))
+        case Matrix():
+            rows = (node.cells[i : i + node.width] for i in range(0, len(node.cells), node.width))
+            return "[" + ";".join(",".join(map(plain, row)) for row in rows) + "]"
         case Spread():
             return f"{plain(node.symbol)}_{{{plain(node.low)}:{plain(node.high) if node.high else '∞'}}}"
     assert isinstance(node, Piecewise)

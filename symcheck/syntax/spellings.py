@@ -36,8 +36,10 @@ RELATIONS = _table(r"""
 != \ne \neq ≠
 approx \approx \simeq \cong \approxeq \thickapprox \fallingdotseq ≈ ≃ ≅ ≊ ≒
 loose \lesssim \gtrsim \lessapprox \gtrapprox \ll \gg \lll \ggg \asymp ≲ ≳ ⪅ ⪆ ≪ ≫ ⋘ ⋙ ≍
-other \nleq \ngeq \nleqslant \ngeqslant \nless \ngtr \lneq \gneq \lneqq \gneqq \prec \succ \nprec \nsucc
-other \lessgtr \gtrless ≰ ≱ ≮ ≯ ⪇ ⪈ ≨ ≩ ≺ ≻ ⊀ ⊁ ≶ ≷ ≢ ≉
+other \nleq \ngeq \nleqslant \ngeqslant \nless \ngtr \lneq \gneq \lneqq \gneqq \nprec \nsucc
+other \lessgtr \gtrless ≰ ≱ ≮ ≯ ⪇ ⪈ ≨ ≩ ⊀ ⊁ ≶ ≷ ≢ ≉
+≻ \succ
+≺ \prec
 propto \propto ∝
 in \in ∈
 subset \subset \subseteq \supset \supseteq \subsetneq \supsetneq \notin \ni ⊂ ⊆ ⊃ ⊇ ⊊ ⊋ ∉ ∋
@@ -56,7 +58,7 @@ ALIASES = (
 * \ast \star ∗ ⋆ ★ ☆
 / \div ÷ ∕
 ' \prime ′ ’
-… \dots \ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots ⋯
+… \dots \ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots \vdots \ddots ⋯
 | \vert ∣
 \| \Vert \parallel ‖ ∥
 ⟨ \langle 〈
@@ -76,6 +78,7 @@ ALIASES = (
 \prod ∏
 \int ∫
 \log \ln
+\tr \Tr
 \max \sup
 \min \inf
 \sqrt √
@@ -125,6 +128,9 @@ WORDS = _table(r"""
 \softmax softmax
 \lim lim
 \diag diag
+\det det
+\tr tr Tr trace
+\tanh tanh
 \mathbb{E} Exp
 ⊤ top
 """)
@@ -149,7 +155,7 @@ SMALL_PRINT = _commands("scriptstyle small footnotesize scriptsize tiny")
 INVISIBLE = _commands(
     ", ; ! : > enspace thinspace medspace thickspace negthinspace space displaystyle textstyle scriptstyle limits "
     "nolimits nonumber notag allowbreak displaybreak nobreak small footnotesize scriptsize tiny large Large "
-    "normalsize qedhere qed hfill strut mathstrut relax hline vdots pause protect qty"
+    "normalsize qedhere qed hfill strut mathstrut relax hline pause protect qty"
 ) | {" ", "\\ ", "~", "\\\n"}
 # These end a proof, but inside an expression they stand for a blank.
 END_MARKS = _commands("square blacksquare Box") | set("∎□■")

@@ -116,6 +116,12 @@ class Piecewise(Node):
 
 
 @dataclass(frozen=True, eq=False)
+class Matrix(Node):
+    cells: tuple[Node, ...]  # row by row
+    width: int
+
+
+@dataclass(frozen=True, eq=False)
 class Spread(Node):
     """An ellipsis in a list: a symbol at each subscript from `low` to `high`. None is infinity."""
 

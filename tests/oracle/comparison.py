@@ -58,7 +58,7 @@ def left_side(trial, elements):
 def world_of(trial):
     model = trial.model
     given = {x.label: Fraction(x.value) for key, value in model.values.items() for x in parameters(key, value)}
-    return World(*model.shape, given, model.path, model.settles)
+    return World(*model.shape[:3], given, model.path, model.settles)
 
 
 def compare(random, features=None):

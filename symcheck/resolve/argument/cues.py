@@ -24,6 +24,7 @@ class Cue(Enum):
     SUCH = auto()
     REQUIRE = auto()
     SOLVE = auto()
+    SATISFY = auto()
     THEN = auto()
     SINCE = auto()
     DEFINE = auto()
@@ -72,6 +73,22 @@ class Cue(Enum):
     POLICY_ITERATION = auto()
     POLICY_EVALUATION = auto()
     FIXED_POINT = auto()
+    BANDIT = auto()
+    ERGODIC = auto()
+    # What a symbol is
+    DISTRIBUTION = auto()
+    JOINT = auto()
+    RANDOM = auto()
+    INDEPENDENT = auto()
+    DRAWN = auto()
+    STATES = auto()  # it has an entry for each state
+    MATRIX = auto()  # says no more than a signature does
+    SYMMETRIC = auto()
+    DEFINITE = auto()
+    SEMIDEFINITE = auto()
+    DIAGONAL = auto()
+    NONZERO = auto()
+    PARTICULAR = auto()  # it is of a special kind, or stands in some relation to others
     # Titles
     RESULT = auto()
     EXAMPLE = auto()

@@ -20,6 +20,7 @@ from symcheck.resolve.entries import (
     literal_indices,
 )
 from symcheck.resolve.formulas.heads import head_of
+from symcheck.resolve.formulas.laws import DATA
 from symcheck.resolve.formulas.scope import Scope
 from symcheck.resolve.formulas.settling import expression, settle
 from symcheck.resolve.formulas.uses import use_of
@@ -29,6 +30,7 @@ from symcheck.syntax.printing import plain, stem
 from symcheck.syntax.tree import (
     Joined,
     Node,
+    Number,
     Piecewise,
     Sum,
     Symbol,
@@ -84,7 +86,9 @@ class Proposal(NamedTuple):
 
     @property
     def is_recurrence(self) -> bool:
-        return bool(self.name.integers) and self.mentions(self.symbol.name) and not self.refers_to_itself
+        terms = (x for x in letters.symbols_in(self.definition.body or self.left) if x.name == self.symbol.name)
+        has_earlier = self.definition.body is not None and any(not isinstance(x.sub, Number) for x in terms)
+        return bool(self.name.integers) and has_earlier and not self.refers_to_itself
 
     @property
     def is_update(self) -> bool:
@@ -131,6 +135,25 @@ class Proposal(NamedTuple):
         return letter in "VQvq" and (has_entropy or has_horizon)
 
 
+def _is_of_another_setting(proposal: Proposal, table: SymbolTable, choices: Choices) -> bool:
+    """Whether a standard letter is given a meaning for a language model or for average rewards, where it has none."""
+    body, letter = proposal.definition.body, proposal.symbol.name
+    if body is None:
+        return False
+    has_responses = any(is_named(x, *letters.RESPONSES) for x in proposal.definition.arguments)
+    if letter in letters.REWARD_NAMES and has_responses:
+        quantity = expression(table, choices, body)[0]
+        return not isinstance(quantity, Unreadable) and "r" not in quantity.term.parameters
+    draws = (x.operands for x in descendants(body) if isinstance(x, Joined) and x.signs == ("~",))
+    is_drawn = any(letters.mentions(x, *letters.RESPONSES) or is_named(law, *DATA) for x, law in draws)
+    if letter in ("π", "J", "\\mathcal{J}") and (is_drawn or (has_responses and proposal.name.labels)):
+        return True
+    has_gain = any(is_named(head, "r", "η", "ρ", "J") and "π" in call.names for head, call in applications(body))
+    is_differential = letter in "VvQqG" and proposal.mentions("∞") and (has_gain or proposal.mentions("g", "ρ"))
+    is_average = letter in (*"rρηJ", "\\mathcal{J}") and proposal.mentions("\\lim")
+    return (is_average or is_differential) and not proposal.mentions("γ")
+
+
 def _is_missing_base_case(proposal: Proposal, earlier: list[Definition]) -> bool:
     """A recursion takes one base case. Any other equation about one of its terms is a claim."""
     letter = proposal.symbol.name
@@ -140,8 +163,11 @@ def _is_missing_base_case(proposal: Proposal, earlier: list[Definition]) -> bool
     return recursive and not has_base and proposal.definition.is_base_case and not proposal.mentions(letter)
 
 
-def _is_variable(proposal: Proposal) -> bool:
-    symbol = proposal.symbol
+def _is_variable(proposal: Proposal, table: SymbolTable) -> bool:
+    symbol, body = proposal.symbol, proposal.definition.body
+    declared = (table.latest(Declaration, x.name) for x in letters.symbols_in(body or symbol))
+    if symbol.name not in "sS" and (proposal.mentions("⊤", "∇", "∂") or any(x and x.shape for x in declared)):
+        return False
     # Control theory writes x_t and u_t for the state and the action; others write u_t for the return.
     controlled = symbol.name in "xu" and letters.time_of(symbol) and not proposal.mentions(*"rRγ")
     return bool((symbol.name in "sSa" and not symbol.sup) or letters.is_index(proposal.left) or controlled)
@@ -170,8 +196,10 @@ def _standing(table: SymbolTable, choices: Choices, proposal: Proposal) -> Stand
     is_covered = any(not case.is_base_case or case.integers == proposal.definition.integers for case in earlier)
     if "defined" in origins and is_covered and "unknown" not in origins:
         return "defined"
-    if _is_variable(proposal):
+    if _is_variable(proposal, table):
         return "variable"
+    if not proposal.refers_to_itself and _is_of_another_setting(proposal, table, choices):
+        return "default"
     if "declared" in origins:
         declared = (table.entries[serial] for serial in step.used)
         return "new" if any(isinstance(x, Declaration) and x.definable for x in declared) else "built-in"
@@ -191,7 +219,7 @@ def _standing(table: SymbolTable, choices: Choices, proposal: Proposal) -> Stand
         return "built-in"
     if isinstance(quantity, Unreadable):
         unspoken = not table.latest(Definition, proposal.name) and not proposal.definition.operand
-        misused = symbol.name in "VQPvqpθ" and "unknown" not in origins and unspoken
+        misused = symbol.name in "VQPvqp" and "unknown" not in origins and unspoken
         return "built-in" if misused or "built-in" in origins else "new"
     if is_finite(quantity.term.result) and not symbol.sup:
         return "variable"
@@ -217,7 +245,14 @@ def _refers_to_itself(proposal: Proposal, scope: Scope) -> bool:
 
 
 def propose(table: SymbolTable, choices: Choices, left: Node, right: Node | None, origin: Origin) -> Proposal | None:
+    numbered = {x for x in letters.symbols_in(left) if plain(x) in "ijk"} if right else set()
+    sorts = expression(table, choices, right)[1].known if numbered and right else {}
+
     def outline(scope: Scope) -> Proposal | None:
+        # In Δ_i = μ^* - μ_i, the right side shows that i is an arm.
+        for index in numbered:
+            for sort in filter(is_finite, sorts.get(traits.SORT.of(index.name), ())):
+                scope.step.note(traits.SORT.of(index.name), sort)
         if (head := head_of(left, right, origin, scope)) is None:
             return None
         return Proposal(*head, left, refers_to_itself=_refers_to_itself(Proposal(*head, left), scope))
@@ -247,7 +282,11 @@ def record(table: SymbolTable, proposal: Proposal, differs: bool = False) -> Sym
     # V_k, P_π, R_t and the number V_π = E[G_0] are not what the other standard symbols are built from.
     is_number = not proposal.definition.arguments and proposal.definition.is_a_mean
     is_derived = (
-        name.integers or is_number or (letter in "PR" and proposal.symbol.sub) or (name.policies and letter in "PR")
+        name.integers
+        or is_number
+        or (letter == "π" and name.labels)
+        or (letter in "PR" and proposal.symbol.sub)
+        or (name.policies and letter in "PR")
     )
     return (
         table.adding(Departure(plain(proposal.symbol) if is_derived else letter, origin=origin)) if differs else table

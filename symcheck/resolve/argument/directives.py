@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from symcheck.documents import Directive
 from symcheck.resolve import letters, traits
-from symcheck.resolve.argument import declarations, defining, premises
+from symcheck.resolve.argument import declarations, defining, premises, signatures
 from symcheck.resolve.conventions import CONVENTIONS
 from symcheck.resolve.entries import Choice, Extent, Origin, PolicyLetter, Usage
 from symcheck.resolve.table import SymbolTable
@@ -34,7 +34,7 @@ def origin_of(directive: Directive) -> Origin:
 
 def _let(table: SymbolTable, directive: Directive, origin: Origin) -> SymbolTable:
     tree = _tree(directive)
-    if (signed := declarations.signature(table, tree, origin)) is not None:
+    if (signed := signatures.absorb(table, tree, origin)) is not None:
         return signed
     for item in operands(tree):
         symbol, *rest = factors(item)

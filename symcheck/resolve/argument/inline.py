@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 from symcheck.documents import Math
 from symcheck.resolve import letters
-from symcheck.resolve.argument import declarations, defining, examples, moods, premises, withdrawals
+from symcheck.resolve.argument import declarations, defining, examples, moods, premises, signatures, withdrawals
 from symcheck.resolve.argument.cues import Cue
 from symcheck.resolve.argument.defining import Proposal
+from symcheck.resolve.argument.descriptions import Description
 from symcheck.resolve.argument.origins import origin_at
 from symcheck.resolve.argument.scopes import Scopes
 from symcheck.resolve.argument.sentences import FORMULA, Sentence
@@ -41,6 +42,7 @@ class Aside:
 
     def __post_init__(self) -> None:
         self.stance = moods.stance(self.sentence, self.place)
+        self.description = Description(self.sentence, self.place, self.math)
         self.is_concluded = self.stance.cue in (Cue.THEN, Cue.SINCE)
         self.is_special = self.sentence.has(Cue.SPECIAL) and not self.scopes.in_example
         self.is_asserted = self.stance.cue in ASSERTING or (self.is_special and bool(self.sentence.displays))
@@ -155,7 +157,7 @@ class Aside:
             proposal = proposal.with_definition(origin=self.origin(Extent.DOCUMENT))
         # "At v = v^*" picks one value of an arbitrary function, and "we want v = v^*" states a goal.
         is_value = table.latest(Declaration, proposal.name.spelled) or (
-            right and len(factors(right)) == 1 and letters.mentions(right, "*")
+            isinstance(right, Symbol) and letters.mentions(right, "*")
         )
         if is_value and not (explicit or self.stance.cue in (Cue.LET, Cue.DEFINE, Cue.WHERE)):
             return None
@@ -211,6 +213,8 @@ class Aside:
                 table = defined
             elif right is not None and sign.strip(":") in premises.ORDERS:
                 table = self._suppose(table, premises.relation(sign.strip(":"), left, right))
+            elif letters.is_index(left) and any(token.text == "…" for token in statement.sides[1].tokens):
+                continue  # "for i = 1, ..., N" only says that i is an index
             elif self.is_asserted and self.stance.is_adjacent and sign.strip(":") in premises.ORDERS:
                 origin = self.origin(Extent.SECTION)
                 table = premises.doubt(table, letters.symbols_in(left), origin, self.scopes.in_statement)
@@ -223,18 +227,24 @@ class Aside:
         return moods.is_denied(self.sentence, self.place) or (is_named_only and self.stance.cue is not Cue.IF)
 
     def absorb(self, table: SymbolTable) -> SymbolTable:
+        if self.math.fault or self._is_denied():
+            return table
+        table = self._relations(self.description.random_variables(table, self.origin(Extent.RESULT)))
+        return self.description.absorb(table, self.origin(Extent.RESULT))
+
+    def _relations(self, table: SymbolTable) -> SymbolTable:
         signs = {RELATIONS.get(token.text) for token in self.math.tokens} - {None}
-        if self.math.fault or self.math.tokens[0].text == "\\{" or not (signs or self.sentence.has(Cue.ANY)):
+        if self.math.tokens[0].text == "\\{" or not (signs or self.sentence.has(Cue.ANY)):
             return table
         with suppress(Unreadable, RecursionError):
-            if self._is_denied():
-                return table
             if signs & {"=", ":="}:
                 return self._equations(table)
             tree = inline_tree(self.math)
             if not signs:
                 return self._declare(table, tree)
-            if (signed := declarations.signature(table, tree, self.origin(Extent.RESULT))) is not None:
+            if (
+                signed := signatures.absorb(table, tree, self.origin(Extent.RESULT), self.description.context)
+            ) is not None:
                 return signed
             *others, last = operands(tree)
             if isinstance(last, Joined) and last.signs == ("in",) and is_named(last.operands[1], "\\mathbb{R}"):
@@ -259,7 +269,7 @@ def _is_indexed(link: Joined) -> bool:
 def _is_range(link: Joined) -> bool:
     """Whether a relation bounds or sets one constant, one term of a sequence or the rewards."""
     for subject, bound in (link.operands, link.operands[::-1]):
-        is_constant = isinstance(subject, Symbol) and not letters.sort_of(subject) and subject.name not in "πθτ"
+        is_constant = isinstance(subject, Symbol) and not is_named(subject, *"sSxaAuUπθτ")
         is_constant = is_constant and (not is_named(subject, *"VvQqGJd") or _is_indexed(link))
         is_set = link.signs != ("in",) or isinstance(bound, Group) or premises.is_reward(subject)
         if premises.is_reward(subject) and link.signs != ("=",):

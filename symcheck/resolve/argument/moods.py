@@ -34,9 +34,9 @@ class Stance(NamedTuple):
     is_adjacent: bool = False
 
 
-def _content_words(sentence: Sentence, start: int, end: int) -> int:
+def content_words(sentence: Sentence, start: int, end: int, *known: Cue) -> int:
     text = list(sentence.text[start:end])
-    for found in sentence.between(start, end, Cue.FILLER, Cue.AND, Cue.ANY):
+    for found in sentence.between(start, end, Cue.FILLER, Cue.AND, Cue.ANY, *known):
         text[found.start - start : found.end - start] = " " * (found.end - found.start)
     return len(_WORD.findall(_ASIDE.sub(r"\1", "".join(text))))
 
@@ -70,11 +70,11 @@ def stance(sentence: Sentence, place: int) -> Stance:
         begin = joints[-1].end if joints else found.end
         gap = sentence.text[begin:place]
         is_listed = FORMULA not in gap or (
-            found.cue in (Cue.LET, Cue.SUPPOSE) and not _content_words(sentence, begin, place)
+            found.cue in (Cue.LET, Cue.SUPPOSE) and not content_words(sentence, begin, place)
         )
-        is_adjacent = is_listed and _content_words(sentence, begin, place) <= MOST_WORDS_BETWEEN
+        is_adjacent = is_listed and content_words(sentence, begin, place) <= MOST_WORDS_BETWEEN
         if found.cue is Cue.WHERE:
-            if is_adjacent or not _content_words(sentence, begin, place) or (joints and found.start <= start + 3):
+            if is_adjacent or not content_words(sentence, begin, place) or (joints and found.start <= start + 3):
                 return Stance(found.cue, found.start, is_adjacent)
         elif found.cue is not Cue.SINCE or not _is_part_of_premise(sentence, found, start):
             return Stance(found.cue, found.start, is_adjacent)
@@ -88,9 +88,7 @@ def _is_part_of_premise(sentence: Sentence, found: Found, start: int) -> bool:
         return False
     gap = sentence.text[earlier[-1].end : found.start]
     return (
-        not _CLAUSE_END.search(gap)
-        and FORMULA not in gap
-        and not _content_words(sentence, earlier[-1].end, found.start)
+        not _CLAUSE_END.search(gap) and FORMULA not in gap and not content_words(sentence, earlier[-1].end, found.start)
     )
 
 
@@ -105,7 +103,7 @@ def mood(sentence: Sentence, place: int) -> tuple[Mood, Cue | None]:
     if (
         after
         and FORMULA not in sentence.text[place + 1 : after.start]
-        and _content_words(sentence, place, after.start) < 3
+        and content_words(sentence, place, after.start) < 3
     ):
         return Mood.DEFINITION if after.cue is Cue.DEFINE_AFTER else Mood.PREMISE, FOLLOWING[after.cue]
     earlier = [x for x in sentence.displays if x < place]
@@ -115,7 +113,7 @@ def mood(sentence: Sentence, place: int) -> tuple[Mood, Cue | None]:
         return Mood.PREMISE, Cue.SUPPOSE
     if not cues:
         is_listed = (
-            bool(earlier) and not _content_words(sentence, start, place) and FORMULA not in sentence.text[start:place]
+            bool(earlier) and not content_words(sentence, start, place) and FORMULA not in sentence.text[start:place]
         )
         is_listed = is_listed and (
             bool(sentence.between(start, place, Cue.AND)) or mood(sentence, earlier[-1])[1] is not Cue.IF
@@ -125,7 +123,7 @@ def mood(sentence: Sentence, place: int) -> tuple[Mood, Cue | None]:
     if last.cue is Cue.SINCE and _is_part_of_premise(sentence, last, start):
         last = cues[-2]
     gap = _ASIDE.sub(r"\1", sentence.text[end:place])
-    is_adjacent = not _content_words(sentence, end, place) and FORMULA not in gap
+    is_adjacent = not content_words(sentence, end, place) and FORMULA not in gap
     if last.cue is Cue.LET and is_adjacent and sentence.only_considers(last):
         return Mood.DEMAND, last.cue
     if last.cue in (Cue.DEFINE, Cue.DEFINE_AFTER) or (last.cue is Cue.LET and is_adjacent):
@@ -143,5 +141,6 @@ def mood(sentence: Sentence, place: int) -> tuple[Mood, Cue | None]:
         return (
             Mood.SUPPOSED_CLAUSE if goes_on_after(sentence, place) else Mood.DEMAND
         ) if is_open else Mood.CLAIM, last.cue
-    is_open = last.cue is not Cue.SUPPOSE or not _CLAUSE_END.search(gap)
+    is_condition = any(not content_words(sentence, x.end, place) for x in sentence.between(end, place, Cue.SATISFY))
+    is_open = last.cue is not Cue.SUPPOSE or is_condition or not _CLAUSE_END.search(gap)
     return (Mood.SUPPOSED_CLAUSE, last.cue) if is_open else (Mood.CLAIM, None)

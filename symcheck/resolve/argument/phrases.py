@@ -13,7 +13,7 @@ from symcheck.resolve.argument import moods, withdrawals
 from symcheck.resolve.argument.cues import Cue, Found
 from symcheck.resolve.argument.reward_ranges import reward_ranges
 from symcheck.resolve.argument.sentences import FORMULA, Sentence
-from symcheck.resolve.argument.templates import filled, inline_tree, tree_of
+from symcheck.resolve.argument.templates import filled, heads, inline_tree, tree_of
 from symcheck.resolve.entries import (
     Discount,
     Doubt,
@@ -28,7 +28,7 @@ from symcheck.resolve.entries import (
 )
 from symcheck.resolve.table import SymbolTable
 from symcheck.syntax.printing import mark, plain, stem
-from symcheck.syntax.tree import Group, Joined, Node, Spread, Symbol, Unreadable, factors, is_named
+from symcheck.syntax.tree import Node, Symbol, Unreadable, is_named
 
 NEAR = 45  # characters between a cue and the formula that it speaks of
 # Y is the subject, Z what it is relative to, and E the ε of an ε-greedy policy.
@@ -36,6 +36,7 @@ GREEDY = (r"Y(s) := \text{greedy}(Z)(s)",)
 EPSILON_GREEDY = (r"Y(a|s) := (1 - E) [a = \text{greedy}(Z)(s)] + \frac{E}{|\mathcal{A}|}", r"0 \le E \le 1")
 DETERMINISTIC = (r"Y(a|s) \in \{0, 1\}",)
 CERTAIN_MOVES = (r"P(s'|s,a) \in \{0, 1\}",)
+MIXING = (r"P(s'|s,a) > 0",)
 UNIFORM = (r"Y(a|s) := \frac{1}{|\mathcal{A}|}",)
 STATIONARY = (r"Y(s) := \text{stationary}(Z)(s)",)
 ZERO = ("Y := 0",)
@@ -46,7 +47,7 @@ ITERATIONS = {
     Cue.POLICY_EVALUATION: ("policy evaluation", r"Y_{k+1}(Z) := (T^\pi Y_k)(Z)"),
 }
 RANGES = {Cue.FRACTION: ("lies between 0 and 1", r"0 \le Y \le 1"), Cue.POSITIVE: ("is positive", "Y > 0")}
-NOTIONS = {Cue.BASELINE: traits.BASELINE, Cue.HISTORY: traits.HISTORY}
+NOTIONS = {Cue.BASELINE: traits.BASELINE, Cue.HISTORY: traits.HISTORY, Cue.BANDIT: traits.BANDIT}
 PI, EPSILON, BEST = Symbol("π"), Symbol("ε"), Symbol("Q", sup=Symbol("*"))
 
 
@@ -58,26 +59,11 @@ class Mention(NamedTuple):
     is_applied: bool
 
 
-def _heads(node: Node) -> Iterator[tuple[Symbol, bool]]:
-    """Yield the symbols of `π, π'`, `π(a|s)`, `{π_k}`, `π ∈ Π` or `μ = ...`."""
-    if isinstance(node, Joined):
-        for item in (
-            node.operands if node.kind == "list" else node.operands[: node.signs[0] in ("=", ":=", "in", ":", "->")]
-        ):
-            yield from _heads(item)
-    elif isinstance(node, Group) and node.bracket in "({":
-        yield from _heads(node.body)
-    elif isinstance(node, Spread):
-        yield replace(node.symbol, sub=Symbol("k")), False
-    elif isinstance(head := factors(node)[0], Symbol) and all(isinstance(x, Group) for x in factors(node)[1:]):
-        yield head, head is not node
-
-
 def _mentions(sentence: Sentence) -> list[Mention]:
     found = []
     for place, math in sentence.inlines:
         with suppress(Unreadable, RecursionError):
-            found += [Mention(place, *head) for head in _heads(inline_tree(math))]
+            found += [Mention(place, *head) for head in heads(inline_tree(math))]
     return found
 
 
@@ -257,7 +243,8 @@ class _Reader:
     def restricting(self, found: Found) -> Iterator[Entry]:
         """What is concluded from "suppose that there is only one action" can't be judged without it."""
         cue = moods.stance(self.sentence, found.start).cue
-        if cue is Cue.SUPPOSE or (cue is Cue.LET and not self.sentence.displays):
+        is_of_a_matrix = found.cue is Cue.SYMMETRIC and not self.sentence.has(Cue.DYNAMICS, Cue.POLICY)
+        if not is_of_a_matrix and (cue is Cue.SUPPOSE or (cue is Cue.LET and not self.sentence.displays)):
             yield Doubt(None, origin=self._origin(found, None, "", Extent.DEDUCTION))
 
     def _supposed(self, found: Found, subject: Mention | None, text: str, relations: tuple[Node, ...]) -> Phrase:
@@ -270,6 +257,12 @@ class _Reader:
         """Once the text speaks of baselines or histories, their usual letters are no guess."""
         if not self.table.latest(Usage, NOTIONS[found.cue]):
             yield Usage(NOTIONS[found.cue], origin=self._origin(found, None, "", Extent.DOCUMENT))
+
+    def ergodic(self, found: Found) -> Iterator[Entry]:
+        origin = self._origin(found, None, "the chain is ergodic", Extent.RESULT)
+        if not self.table.latest(Usage, traits.ERGODIC):
+            yield Usage(traits.ERGODIC, origin=origin)
+            yield Phrase(found.cue, filled(MIXING), Force.STATED, origin=origin)
 
     def costs(self, found: Found) -> Iterator[Entry]:
         has_cost = any(x.symbol.name in "cC" and x.is_applied for x in self.mentions)
@@ -299,6 +292,8 @@ READERS = {
     Cue.ZERO: _Reader.zero,
     Cue.RESTRICTING: _Reader.restricting,
     Cue.UNIFORM: _Reader.uniform,
+    Cue.ERGODIC: _Reader.ergodic,
+    Cue.SYMMETRIC: _Reader.restricting,
     **dict.fromkeys(NOTIONS, _Reader.notion),
     Cue.REWARD: _Reader.rewards,
     Cue.DISCOUNT: _Reader.discount,

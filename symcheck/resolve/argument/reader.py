@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from symcheck.documents import Math
 from symcheck.documents.model import Edge
 from symcheck.documents.source import Source
-from symcheck.resolve.argument import declarations, moods, phrases, premises
+from symcheck.resolve.argument import draws, moods, phrases, premises, signatures
 from symcheck.resolve.argument.citations import Citations
 from symcheck.resolve.argument.cues import Cue
 from symcheck.resolve.argument.inline import Aside, Confirm
@@ -122,7 +122,9 @@ class Argument:
         whole = Expression([token for side, sign in pairs for token in (*side.tokens, sign) if token])
         origin, described = origin_at("display", source, whole.span, Extent.RESULT), None
         with suppress(Unreadable):
-            described = declarations.signature(self.table, whole.tree, origin)
+            described = signatures.absorb(self.table, whole.tree, origin) or draws.absorb(
+                self.table, whole.tree, origin
+            )
             if described is None and signs == ["in"] and premises.is_reward(subject.tree):
                 described = premises.assume(self.table, whole.tree, origin)
         self.table = described or self.table

@@ -17,6 +17,7 @@ from symcheck.resolve.argument.moods import Mood
 from symcheck.resolve.argument.reader import Voice
 from symcheck.resolve.conventions import Choices
 from symcheck.resolve.entries import Declaration, Definition, Doubt, Extent, Force, Origin, Phrase, Restatement
+from symcheck.resolve.formulas.relations import normalised
 from symcheck.resolve.table import SymbolTable
 from symcheck.syntax.printing import plain, stem
 from symcheck.syntax.tree import Group, Node, Sum, Symbol, Unreadable, descendants, factors, is_named, mapped, operands
@@ -76,9 +77,11 @@ class Utterance:
         return self.is_explicit or (self.opens and (self.voice.mood is Mood.DEFINITION or self.voice.redefines))
 
     def _proposal(self) -> Proposal | None:
+        table, origin = self.table, self.origin
+        if self.relation == "propto" and self.opens and self.right and (law := normalised(self.left, self.right)):
+            return defining.propose(table, self.choices, self.left, law, origin)
         if self.relation != "=":
             return None
-        table, origin = self.table, self.origin
         forwards = None if self.sign == "=:" else defining.propose(table, self.choices, self.left, self.right, origin)
         # In the middle of a chain, the step before has already said what the symbol is.
         if forwards and not self.opens and (forwards.standing != "new" or not self.is_explicit):
@@ -246,7 +249,7 @@ class Utterance:
     def with_rival(self, proposal: Proposal) -> SymbolTable:
         """Return the table after an equation that may be a definition. Later steps are tried under it too."""
         assert self.right is not None
-        relations = (premises.relation(":=", self.left, self.right),)
+        relations = (premises.relation(":=", self.left, proposal.definition.body or self.right),)
         return self.table.adding(Phrase(proposal.name, relations, Force.RIVAL, origin=self.origin))
 
     def with_doubt(self, symbol: Symbol) -> SymbolTable:

@@ -1,33 +1,85 @@
 """Give one symbol its meaning: bound here, defined by the document, built in, or else arbitrary. In that order."""
 
+from dataclasses import replace
 from functools import partial
 
-from symcheck.core.terms import Fn, Var, is_finite
+from symcheck.core.build import MINUS_ONE, ONE, total
+from symcheck.core.terms import Fn, Var, is_finite, is_open
 from symcheck.resolve import letters, traits
 from symcheck.resolve.binding import bound_within
-from symcheck.resolve.entries import Definition
-from symcheck.resolve.formulas import definitions, mdp, policies, quantities, samples, trajectories, unknowns
+from symcheck.resolve.entries import Declaration, Definition, Dimension
+from symcheck.resolve.formulas import (
+    definitions,
+    laws,
+    mdp,
+    members,
+    policies,
+    quantities,
+    samples,
+    shapes,
+    trajectories,
+    unknowns,
+)
 from symcheck.resolve.formulas.heads import prelude
 from symcheck.resolve.formulas.quantities import Quantity
 from symcheck.resolve.formulas.scope import Scope
 from symcheck.resolve.formulas.symbols import entries_for
 from symcheck.resolve.formulas.uses import Use, is_argument_list, is_policy, is_start, split_power, use_of
-from symcheck.resolve.formulas.variables import element, integer, is_element, is_infinite
+from symcheck.resolve.formulas.variables import (
+    element,
+    integer,
+    is_element,
+    is_infinite,
+    is_real,
+    is_used_as_element,
+    value_of,
+)
 from symcheck.syntax.printing import plain, stem
-from symcheck.syntax.tree import Group, Joined, Node, Number, Symbol, Unreadable, is_named
+from symcheck.syntax.tree import Group, Joined, Node, Number, Symbol, Unreadable, descendants, factors, is_named
 
 # These are never factors of the bracket that follows them.
 ALWAYS_APPLIED = frozenset(
-    (*"VQAπfgFφΦΨσ", "\\Pr", "J", "\\mathcal{J}", "\\mathbb{P}", "\\KL", "\\TV", "\\clip", "\\softmax", "\\mathcal{H}")
+    (
+        *"VQAπfgFφΦΨσ",
+        "\\Pr",
+        "J",
+        "\\mathcal{J}",
+        "\\mathbb{P}",
+        "\\KL",
+        "\\TV",
+        "\\clip",
+        "\\softmax",
+        "\\mathcal{N}",
+        "\\mathcal{H}",
+    )
 )
+
+
+def _is_a_transpose(base: Quantity, exponent: Node, scope: Scope) -> bool:
+    """A T is a power where the step has a horizon, unless it stands on a vector."""
+    if not is_named(exponent, "T"):
+        return is_named(exponent, "⊤")
+    symbols = [x for side in scope.step.sides for x in letters.symbols_in(side)]
+    as_powers = sum(
+        x.sup == exponent
+        for side in scope.step.sides
+        for x in descendants(side)
+        if isinstance(x, Group) or (isinstance(x, Symbol) and x.name not in (*letters.BINDERS, *letters.CONSTANTS))
+    )
+    is_horizon = "T" in scope.names or symbols.count(Symbol("T")) > as_powers
+    if base.axes:
+        return not (base.square and is_horizon and not is_open(base.rows[0].sort))
+    return shapes.may_be_array(base, scope, "∇θφψw" if is_horizon else "")
 
 
 def raised(base: Quantity, exponent: Node | None, scope: Scope) -> Quantity:
     if exponent is None:
         return base
-    is_horizon = base.square and ("T" in scope.step.ask(traits.HORIZONS) or "T" in scope.names)
-    if is_named(exponent, "⊤") or (is_named(exponent, "T") and base.axes and not is_horizon):
+    if _is_a_transpose(base, exponent, scope):
+        shapes.ask_for_array(base, scope)
         return quantities.transposed(base)
+    if plain(exponent) in ("-⊤", "-T") and base.square:
+        return quantities.transposed(quantities.power(base, MINUS_ONE))
     return quantities.power(base, quantities.number(scope.read(exponent)))
 
 
@@ -38,13 +90,20 @@ def _variable(symbol: Symbol, call: Group | None, scope: Scope) -> Quantity | No
     if given and call is None and (parameter := dict(given.parameters).get(name)):
         scope.gloss(symbol, "a parameter of the given MDP", "built-in")
         return Quantity(parameter)
+    if is_real(symbol, scope):
+        return None
     sorts = step.ask(traits.SORT.of(name))
+    dimension = (
+        step.table.latest(Dimension, name) if "int" not in sorts and not step.table.latest(Definition, name) else None
+    )
+    if call is None and (counted := step.ask(traits.COUNTS.of(name)) or (dimension and (dimension.sort,))):
+        return Quantity(total(scope.fresh("·c", counted[-1]), ONE))
     if symbol.name in letters.REWARDS and "outcome" in sorts and call is None:
         return Quantity(mdp.outcome_value(element(symbol, "outcome", scope), scope))
     is_integer = letters.is_index(symbol) or ("int" in sorts and symbol.name in letters.INDICES)
     if (
         is_integer
-        and not {"state", "action"} & set(sorts)
+        and not is_used_as_element(symbol, scope)
         and call is None
         and (not step.declares(name) or "int" in sorts)
     ):
@@ -53,8 +112,10 @@ def _variable(symbol: Symbol, call: Group | None, scope: Scope) -> Quantity | No
         trajectories.note_horizon(name, scope)
         return Quantity(Var(name, "int"))
     timed_state = letters.time_of(symbol) and symbol.name in "sSa"
-    if call is None and is_element(symbol, scope) and (timed_state or {"state", "action"} & set(sorts)):
-        return Quantity(element(symbol, None, scope))
+    is_variable = is_used_as_element(symbol, scope) or step.is_random(name) or members.is_declared(symbol, scope)
+    if call is None and is_element(symbol, scope) and (timed_state or is_variable):
+        variable = element(symbol, None, scope)
+        return Quantity(variable if timed_state or letters.is_index(symbol) else value_of(symbol, variable, scope))
     return None
 
 
@@ -65,8 +126,14 @@ def _standard(use: Use, scope: Scope) -> Quantity:
         scope.guess(
             f"`{plain(numbered[0])}` was read as the action at a time, but may be a sample", numbered[0], "skip"
         )
-    declared = scope.step.declares(policies.name_of(use))
-    if not (declared and not use.policies and symbol.name not in "γλπ"):
+    declared = scope.step.table.latest(Declaration, policies.name_of(use))
+    is_own = declared and not use.policies and symbol.name not in "γλπ"
+    if declared and declared.domain == "distribution":
+        is_own = is_own and symbol.name not in "pqP"
+    elif declared and declared.shape is not None and not declared.sorts:
+        is_own = is_own and len(use.inputs) <= (len(declared.shape) == 1) and is_real(symbol, scope)
+    is_array = is_real(symbol, scope) and not use.policies and (not use.inputs or shapes.picked(symbol, scope))
+    if not (is_own or is_array):
         for entry in entries_for(symbol.name):
             if entry.read and (quantity := entry.read(use, scope)) is not None:
                 if not any(gloss.span == symbol.span for gloss in scope.step.glossary[-1:]):
@@ -84,7 +151,7 @@ def _standard(use: Use, scope: Scope) -> Quantity:
             )
             assert quantity is not None
             return quantity
-    return unknowns.arbitrary(use, scope)
+    return laws.of_any_letter(use, scope) or unknowns.arbitrary(use, scope)
 
 
 def _takes(symbol: Symbol, following: Node | None, scope: Scope) -> bool:
@@ -99,8 +166,14 @@ def _takes(symbol: Symbol, following: Node | None, scope: Scope) -> bool:
         return (is_argument_list(following, scope) and bool(symbol.sub or symbol.primes)) or (
             is_argument_list(following, scope) and isinstance(following.body, Symbol)
         )
+    declared = scope.step.table.latest(Declaration, stem(symbol))
+    if declared and declared.sorts and "int" not in declared.sorts:
+        return following.bracket == "("
     if is_argument_list(following, scope):
         return not letters.is_index(symbol) or isinstance(following.body, Joined) or symbol.name in "hHℓ"
+    is_array = is_real(symbol, scope) or (symbol.name in "AFΦ" and letters.mentions(following, "⊤", "θ"))
+    if is_array and not (symbol.name in "φψ" or (symbol.name in "FG" and isinstance(following.body, Symbol))):
+        return False
     if symbol.name in letters.PROBABILITIES:
         return (
             letters.mentions(following, *"ABCEFG")
@@ -109,7 +182,9 @@ def _takes(symbol: Symbol, following: Node | None, scope: Scope) -> bool:
             and not symbol.sup
         ) or is_named(following.body, "\\bigcap")
     if symbol.name == "H":
-        return letters.mentions(following, "π", "·") or is_named(following.body, "p", "q", "P", "μ")
+        return letters.mentions(following, "π", "·") or is_named(factors(following.body)[0], *"pqPμXYZ")
+    if symbol.name in "pq" and is_named(following.body, *"yzb", *letters.OTHER_VARIABLES):
+        return True
     if symbol.name in "vq" and (symbol.sub or symbol.sup) and following.bracket == "(":
         return True
     timed_advantage = symbol.name in "AΨΦ" and letters.is_index(symbol.sub)
@@ -138,6 +213,11 @@ def _defined(symbol: Symbol, following: Node | None, scope: Scope) -> tuple[Quan
     for group in [call, None] if call else [None]:
         use = use_of(symbol, group, scope)
         found = _cases(use, scope)
+        if not found and (numbered := [x for x in use.integers if plain(x) in "ijk"]):
+            others = [x for x in use.integers if x not in numbered]
+            by_element = replace(use, integers=others, elements=[*use.elements, *numbered])
+            cases = [x for x in _cases(by_element, scope) if len(x.arguments) == len(by_element.inputs)]
+            use, found = (by_element, cases) if cases else (use, found)
         fits = any(len(case.arguments) == len(use.inputs) for case in found)
         if group is not None and not (fits and use.inputs) and not is_argument_list(group, scope):
             continue
@@ -148,7 +228,11 @@ def _defined(symbol: Symbol, following: Node | None, scope: Scope) -> tuple[Quan
                 f"`{plain(symbol)}` was read as a term of a sequence, but may be the start distribution", symbol
             )
         otherwise = partial(_standard, use, scope)
-        if found and not is_policy(symbol, scope) and (quantity := definitions.apply(use, found, scope, otherwise)):
+        if (
+            found
+            and (letters.is_theta(symbol) or not is_policy(symbol, scope))
+            and (quantity := definitions.apply(use, found, scope, otherwise))
+        ):
             return quantity, group
     return None
 
@@ -194,6 +278,8 @@ def read_symbol(symbol: Symbol, following: Node | None, scope: Scope) -> tuple[Q
         if bound.term.result == "outcome":
             bound = Quantity(mdp.outcome_value(bound.term, scope))
         if not (is_finite(bound.term.result) and is_argument_list(following, scope)):
+            if is_finite(bound.term.result) and not bound.axes and not letters.is_index(bare):
+                bound = Quantity(value_of(bare, bound.term, scope))
             return raised(bound, exponent, scope), False
     found = _defined(symbol, following, scope) if exponent is not None else None
     if found is not None:

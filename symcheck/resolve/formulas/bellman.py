@@ -7,13 +7,13 @@ from symcheck.core import terms as t
 from symcheck.core.build import ZERO, shift, total
 from symcheck.core.terms import ACTION, STATE
 from symcheck.resolve import letters, traits
-from symcheck.resolve.entries import Definition
+from symcheck.resolve.entries import Declaration, Definition
 from symcheck.resolve.formulas import definitions, mdp, policies
 from symcheck.resolve.formulas.heads import BELLMAN_LETTERS, OPERATOR_LETTERS, VECTOR_LETTERS
 from symcheck.resolve.formulas.quantities import Quantity
 from symcheck.resolve.formulas.scope import Scope
 from symcheck.resolve.formulas.uses import Use, is_argument_list, use_of
-from symcheck.resolve.formulas.variables import integer
+from symcheck.resolve.formulas.variables import integer, is_real
 from symcheck.syntax.printing import mark, plain, stem
 from symcheck.syntax.tree import Group, Node, Number, Symbol, Unreadable, descendants, is_named
 
@@ -29,11 +29,22 @@ def _split(node: Node) -> tuple[Symbol, Node | None] | None:
     return (replace(node, sup=None), node.sup) if letters.is_index(node.sup) else (node, None)
 
 
+def _is_values(node: Node, scope: Scope) -> bool:
+    declared = scope.step.table.latest(Declaration, stem(node)) if isinstance(node, Symbol) else None
+    return is_named(node, *VECTOR_LETTERS, "Φ", "Π") or bool(
+        declared and declared.sorts == ("state",) and not declared.shape
+    )
+
+
 def is_operator(node: Node, following: tuple[Node, ...], scope: Scope) -> bool:
     parts = _split(node)
     if parts is None or not following or parts[0].name not in OPERATOR_LETTERS or plain(parts[0]) in scope.names:
         return False
     symbol, operand = parts[0], following[0]
+    if is_real(symbol, scope) or (
+        is_named(operand, *"uw") and isinstance(operand, Symbol) and is_real(operand, scope) and plain(symbol) == "B"
+    ):
+        return False
     defined = any(case.operand for case in scope.step.table.find(Definition, stem(symbol)))
     if not defined and (
         symbol.name not in BELLMAN_LETTERS or (plain(symbol) == "T" and "T" in scope.step.ask(traits.HORIZONS))
@@ -42,13 +53,13 @@ def is_operator(node: Node, following: tuple[Node, ...], scope: Scope) -> bool:
     if operand in ZEROS:
         return defined or plain(symbol) not in "TB"
     if isinstance(operand, Group) and not is_operator(operand, following[1:], scope):
-        vectors = any(is_named(part, *VECTOR_LETTERS) for part in descendants(operand.body))
+        vectors = any(_is_values(part, scope) for part in descendants(operand.body))
         return (
             operand.bracket in "(["
             and vectors
-            and (is_named(operand.body, *VECTOR_LETTERS) or not is_argument_list(operand, scope))
+            and (_is_values(operand.body, scope) or not is_argument_list(operand, scope))
         )
-    return is_named(operand, *VECTOR_LETTERS) or is_operator(operand, following[1:], scope)
+    return _is_values(operand, scope) or is_operator(operand, following[1:], scope)
 
 
 def _standard(use: Use, operand: Quantity, scope: Scope) -> Quantity:
@@ -78,7 +89,7 @@ def operate(node: Node, operand: Quantity, scope: Scope) -> Quantity:
     symbol, power = parts
     if operand.term is ZERO and not operand.axes:
         operand = Quantity(ZERO, (STATE,))
-    if operand.axes not in ((STATE,), (STATE, ACTION)) or operand.gradient:
+    if operand.axes not in ((STATE,), (STATE, ACTION)):
         raise Unreadable(f"`{plain(symbol)}` acts on a value function, not on {operand.kind}", symbol.span)
     use = use_of(symbol, None, scope)
 

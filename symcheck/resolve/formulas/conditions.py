@@ -6,7 +6,8 @@ from symcheck.core import terms as t
 from symcheck.core.build import ONE, equal, mul, number, shift, subtract
 from symcheck.core.terms import Term
 from symcheck.resolve import letters, traits
-from symcheck.resolve.formulas import policies, trajectories
+from symcheck.resolve.binding import variables_of
+from symcheck.resolve.formulas import policies, sets, trajectories
 from symcheck.resolve.formulas.quantities import number as as_number
 from symcheck.resolve.formulas.scope import Policy, Scope
 from symcheck.resolve.formulas.uses import is_policy, is_start, use_of
@@ -128,12 +129,24 @@ def slot_of(node: Node, scope: Scope) -> tuple[t.Sort, Term] | None:
     return "outcome", trajectories.move_of_reward(time, scope)
 
 
+def _compares_elements(left: Node, right: Node, scope: Scope) -> bool:
+    """In `X = 1` or `X + Y = z`, a random variable stands for its value."""
+    random = [side for side in (left, right) if scope.step.is_random(plain(side))]
+    if random and (len(random) == 2 or any(not isinstance(x, Symbol) or plain(x) in "cktn" for x in (left, right))):
+        return False
+    for variable in random:
+        scope.step.note(traits.VALUE_OF.of(plain(right if variable is left else left)), plain(variable))
+    return is_element(left, scope) or is_element(right, scope)
+
+
 def comparison(node: Node, scope: Scope) -> Term:
     """Read a condition as a term that is 1 where it holds and 0 elsewhere."""
     if isinstance(node, Group) and node.bracket in "([{" and not node.sup:
         return comparison(node.body, scope)
     if isinstance(node, Joined) and node.kind in ("list", "set") and "∪" not in node.signs:
         return mul(*(comparison(item, scope) for item in node.operands))
+    if isinstance(node, Joined) and node.signs == ("in",):
+        return sets.membership(variables_of(node.operands[0]), node.operands[1], scope)
     if not isinstance(node, Joined) or not is_relation(node, *COMPARISONS):
         raise Unreadable(f"`{plain(node)}` is not a condition that symcheck can read", node.span)
     tests: list[Term] = []
@@ -150,7 +163,7 @@ def comparison(node: Node, scope: Scope) -> Term:
                 )
             )
             tests.append(same if sign == "=" else subtract(ONE, same))
-        elif sign in ("=", "!=") and (is_element(left, scope) or is_element(right, scope)):
+        elif sign in ("=", "!=") and _compares_elements(left, right, scope):
             left, right = (left, right) if is_element(left, scope) else (right, left)
             value = element(left, None, scope)
             tests.append(t.Test(sign, value, element(right, value.result, scope)))

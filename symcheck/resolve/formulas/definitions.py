@@ -9,15 +9,16 @@ from symcheck.core.linear import plus
 from symcheck.core.terms import ACTION, NEXT, STATE, UNDEFINED, Term, Var
 from symcheck.resolve import letters, traits
 from symcheck.resolve.entries import Definition, Name
+from symcheck.resolve.formulas import quantities, shapes
 from symcheck.resolve.formulas.indexing import indexed
 from symcheck.resolve.formulas.quantities import Quantity, transposed
 from symcheck.resolve.formulas.quantities import number as as_number
 from symcheck.resolve.formulas.scope import Policy, Scope, Theta, TimedBinder
 from symcheck.resolve.formulas.uses import Use
-from symcheck.resolve.formulas.variables import element, integer, is_element, theta
+from symcheck.resolve.formulas.variables import element, integer, is_element, is_real, theta
 from symcheck.syntax.indices import as_node, linear
 from symcheck.syntax.printing import plain
-from symcheck.syntax.tree import Group, Joined, Node, Symbol, Unreadable, is_named
+from symcheck.syntax.tree import Group, Joined, Node, Symbol, Unreadable, applications, descendants, is_named, operands
 
 MAX_NESTING = 25
 # A recurrence that looks ahead and has no base case is arbitrary from this index on.
@@ -52,8 +53,26 @@ def _is_exactly(case: Definition, indices: list[Term], scope: Scope) -> bool:
     return all(guard.left is guard.right for guard in _index_parameters(case, indices, scope)[1])
 
 
-def _sort_of_parameter(node: Node) -> t.Sort | None:
-    return letters.sort_of(node) if not is_named(node, "x", "u") else None
+def _sort_of_parameter(node: Node, scope: Scope) -> t.Sort | None:
+    """x and u may be numbers, and y or z is what the right side has asked it to be."""
+    assert isinstance(node, Symbol)
+    if letters.sort_of(node):
+        return letters.sort_of(node) if node.name not in "xu" and not is_real(node, scope) else None
+    return next(iter(scope.step.ask(traits.WANTED.of(plain(node)))[-1:]), None)
+
+
+def _is_a_number(parameter: Node, definition: Definition) -> bool:
+    """Whether a right side only computes with its parameter, as that of σ(x) does."""
+    arguments = (
+        x
+        for _, call in applications(definition.body or parameter)
+        for part in operands(call.body, "given")
+        for x in operands(part)
+    )
+    scripts = (x for symbol in letters.symbols_in(definition.body or parameter) for x in symbol.below)
+    return not definition.body or (
+        parameter not in (*arguments, *scripts) and not any(isinstance(x, Joined) for x in descendants(definition.body))
+    )
 
 
 def _arguments(definition: Definition, use: Use, scope: Scope) -> list[Quantity | None]:
@@ -67,8 +86,18 @@ def _arguments(definition: Definition, use: Use, scope: Scope) -> list[Quantity 
         elif letters.is_hole(node):
             axis = ACTION if letters.sort_of(parameter) == "action" else STATE
             values.append(Quantity(axis, (axis,)))
-        elif (sort := _sort_of_parameter(parameter)) or is_element(node, scope):
+        elif (sort := _sort_of_parameter(parameter, scope)) or (
+            is_element(node, scope) and not _is_a_number(parameter, definition)
+        ):
             values.append(Quantity(element(node, sort, scope)))
+        elif (
+            is_named(node, *"xyzo")
+            and isinstance(node, Symbol)
+            and not is_real(node, scope)
+            and plain(node) not in scope.names
+            and not _is_a_number(parameter, definition)
+        ):
+            values.append(Quantity(element(node, None, scope)))
         elif letters.is_index(parameter):
             values.append(Quantity(integer(node, scope)))
         else:
@@ -101,7 +130,11 @@ def _body(
             if (time := letters.time_of(parameter)) and t.is_finite(value.term.result):
                 timed.append(TimedBinder(value.term.result, None, integer(time, scope.binding(names)), value.term))
     as_of = definition.serial if definition.serial >= 0 else scope.as_of
-    return scope.binding(names).but(timed=scope.timed + tuple(timed), as_of=as_of).read(definition.body)
+    return (
+        scope.binding(names)
+        .but(timed=scope.timed + tuple(timed), as_of=as_of, inherited=scope.names)
+        .read(definition.body)
+    )
 
 
 def _by_cases(
@@ -220,15 +253,18 @@ def _expand(
         if (recursion := scope.expanding[use.name]) is None:
             raise _Recursive(use.name)
         name, formals = recursion
-        rows = next(iter(scope.step.ask(traits.SHAPE.of(use.name))), None)
+        rows = max(scope.step.ask(traits.SHAPE.of(use.name)), key=len, default=None)
+        if not rows and (shape := shapes.shape_of(use.symbol, scope)) and len(shape) == 1:
+            rows = quantities.axes_of(shape)[0]
         if rows is None:
             rows = () if formals or use.symbol.name not in "VvQq" else (STATE, ACTION)[: 1 + (use.symbol.name in "Qq")]
         actual = [value.term for value in values if value is not None]
         if [term.result for term in actual] != [formal.sort for formal in formals]:
             raise Unreadable(f"`{plain(use.symbol)}` recurs with other arguments", use.symbol.span)
-        return Quantity(
-            at(t.Recall(name, tuple(indices), formals + rows), dict(zip(formals, actual, strict=True))), rows
-        )
+        earlier = at(t.Recall(name, tuple(indices), formals + rows), dict(zip(formals, actual, strict=True)))
+        if not rows:
+            shapes.leave_open(earlier, use.symbol, scope)
+        return Quantity(earlier, rows)
     if len(scope.expanding) >= MAX_NESTING:
         raise Unreadable(f"definitions are nested more than {MAX_NESTING} deep", use.symbol.span)
     names = _policy_parameters(cases[-1], use, scope)
@@ -290,9 +326,9 @@ def _axes(definition: Definition) -> list[Var] | None:
 
 def _written_out(cases: list[Definition], use: Use, scope: Scope, rest: Callable[[], Quantity]) -> Quantity:
     """Expand a definition without arguments once for its surroundings, so that a tower of them stays linear."""
-    surroundings = (tuple(scope.names.items()), scope.timed, scope.track, scope.indices, scope.policy, scope.varying)
+    surroundings = (tuple(scope.names.items()), scope.timed, scope.track, scope.indices, scope.policy, scope.tangents)
     recursions = filter(None, scope.expanding.values())
-    key = (use.symbol, *use.policies, *surroundings, scope.sample, scope.component, scope.as_of, *recursions)
+    key = (use.symbol, *use.policies, *surroundings, scope.sample, scope.as_of, *recursions)
     scope.step.written_out[key] = scope.step.written_out.get(key) or _expand(cases, use, [], scope, rest)
     return scope.step.written_out[key]
 
@@ -354,7 +390,10 @@ def operate(use: Use, operand: Quantity, scope: Scope) -> Quantity | None:
 
 def _as_law(case: Definition) -> Definition:
     """Write a policy's definition as that of π(s, a), whether it gave an action or a probability."""
-    arguments = sorted(case.arguments, key=lambda node: letters.sort_of(node) == "action")
+    is_action = [letters.sort_of(x) == "action" or is_named(x, *letters.RESPONSES) for x in case.arguments]
+    arguments = [x for _, x in sorted(zip(is_action, case.arguments, strict=True), key=lambda pair: pair[0])]
+    if is_action == [True]:
+        return replace(case, arguments=(Symbol("s", accent="unused"), *arguments))
     if len(arguments) == 1 and case.body:
         arguments.append(Symbol("a", accent="chosen"))
         case = replace(case, body=Group("[", Joined("relation", ("=",), (arguments[1], case.body))))
@@ -374,7 +413,7 @@ def policy(use: Use, scope: Scope) -> Policy | None:
     values: list[Quantity | None] = [Quantity(formal) for formal in formals]
     result = _expand(list(map(_as_law, cases)), use, values, scope.binding({}), lambda: Quantity(UNDEFINED))
     law = at(as_number(result), dict(formals))
-    deterministic = any(len(case.arguments) == 1 for case in cases)
+    deterministic = any(_as_law(case).body is not case.body for case in cases)
     return Policy(
         use.name.stem if indices else plain(use.symbol), law, t.Over("argmax", ACTION, law) if deterministic else None
     )

@@ -1,11 +1,13 @@
 """Tell whether an expectation is over a few variables or over a whole trajectory."""
 
+from fractions import Fraction
+
 from symcheck.core import terms as t
 from symcheck.core.build import gap
 from symcheck.resolve import letters
 from symcheck.resolve.binding import bound_within, free_symbols
-from symcheck.resolve.entries import Definition
-from symcheck.resolve.formulas import draws, rollouts, trajectories
+from symcheck.resolve.entries import Definition, Samples
+from symcheck.resolve.formulas import draws, members, random_variables, rollouts, trajectories
 from symcheck.resolve.formulas.conditions import as_spread, slot_of
 from symcheck.resolve.formulas.extent import free_elsewhere, is_accounted_for
 from symcheck.resolve.formulas.quantities import Quantity
@@ -15,7 +17,7 @@ from symcheck.resolve.formulas.uses import is_policy
 from symcheck.resolve.formulas.variables import element, is_element
 from symcheck.syntax import indices
 from symcheck.syntax.printing import plain, stem
-from symcheck.syntax.tree import Group, Joined, Node, Number, Product, Symbol, Unreadable, descendants
+from symcheck.syntax.tree import Group, Joined, Node, Number, Product, Spread, Symbol, Unreadable, descendants
 
 
 def _is_untimed(node: Node) -> bool:
@@ -36,6 +38,8 @@ def _is_one_move(node: Node, draw: Draw, subscripts: Subscripts, body: Node, sco
     time = letters.time_of(node)
     if time is None:
         return _is_untimed(node)
+    if isinstance(node, Symbol) and members.is_member(node, scope):
+        return True
     if not bound_within(body).isdisjoint(descendants(time)):
         return False
     if letters.sort_of(node) != "state":
@@ -102,8 +106,31 @@ def _has_times(body: Node, scope: Scope) -> bool:
     return any(letters.time_of(symbol) or symbol.name in "τG" for symbol in symbols)
 
 
+def _samples_in(body: Node, scope: Scope) -> list[Draw]:
+    """Return the draws of the samples that the text has introduced, and that a bare E averages over."""
+    symbols = letters.symbols_in(body)
+    bodies = (case.body for x in symbols if (case := scope.step.table.latest(Definition, stem(x))) and case.body)
+    symbols += [x for node in bodies for x in letters.symbols_in(node)]
+    found = []
+    for letter in dict.fromkeys(x.name for x in symbols if members.is_declared(x, scope)):
+        if (said := scope.step.table.latest(Samples, letter)) and not members.has_track(letter, scope):
+            given = (x for x in letters.symbols_in(said.law or body) if scope.step.table.latest(Samples, plain(x)))
+            if len(said.together) > 1 or (said.law and any(x.name != letter for x in given)):
+                raise Unreadable("a mean over samples of several variables is out of scope", body.span)
+            ends = (x.sup for x in symbols if x.name == "\\sum" and x.sup)
+            run = Spread(Symbol(letter), Number(Fraction(1)), said.count or next(ends, Symbol("N")), span=body.span)
+            found.append(Draw([run], said.law or Symbol("p", span=body.span)))
+    return found
+
+
 def expectation(operator: Symbol, body: Node, conditions: list[Node], scope: Scope) -> Quantity:
-    subscripts = sort_out(operator, conditions, scope)
+    if (quantity := random_variables.expectation(operator, body, conditions, scope)) is not None:
+        return quantity
+    subscripts = sort_out(operator, conditions, body, scope)
+    if not subscripts.draws and not subscripts.given:
+        subscripts.draws = _samples_in(body, scope)
+    if any(draws.is_a_row(draw, scope) for draw in subscripts.draws) and not subscripts.given:
+        return draws.mean(subscripts, body, scope)
     variables, law = subscripts.variables, subscripts.law
     has_times = _has_times(body, scope)
     if has_times and _names_the_start(subscripts, body, scope):

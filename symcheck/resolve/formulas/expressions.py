@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 from symcheck.core import build
 from symcheck.core import terms as t
 from symcheck.resolve import letters, traits
 from symcheck.resolve.binding import bound_by, free_symbols
-from symcheck.resolve.formulas import bellman, gradients, quantities
+from symcheck.resolve.formulas import bellman, gradients, limits, literals, optima, quantities, shapes
 from symcheck.resolve.formulas.application import raised, read_symbol
 from symcheck.resolve.formulas.brackets import bracketed, by_cases, vector
 from symcheck.resolve.formulas.expectations import expectation
@@ -18,13 +18,13 @@ from symcheck.resolve.formulas.quantities import Quantity, entries, number
 from symcheck.resolve.formulas.scope import Scope
 from symcheck.resolve.formulas.sums import big_operator
 from symcheck.resolve.formulas.uses import is_argument_list, is_policy, use_of
-from symcheck.syntax.indices import gap
 from symcheck.syntax.printing import plain
 from symcheck.syntax.spellings import BIG_OPERATORS
 from symcheck.syntax.tree import (
     NOWHERE,
     Group,
     Joined,
+    Matrix,
     Node,
     Number,
     Piecewise,
@@ -33,12 +33,9 @@ from symcheck.syntax.tree import (
     Sum,
     Symbol,
     Unreadable,
-    descendants,
     factors,
     is_named,
-    mapped,
     operands,
-    product_of,
 )
 
 Factors = tuple[Node, ...]
@@ -57,7 +54,7 @@ def _sum(node: Sum, scope: Scope) -> Quantity:
         sign, term = tail.pop(0)
         quantity = _product(factors(term), tail, scope)
         parts.append(_negated(quantity) if sign < 0 else quantity)
-    return reduce(quantities.plus, parts)
+    return reduce(partial(shapes.plus, scope=scope), parts)
 
 
 def _divided(top: Quantity, bottom: Quantity) -> Quantity:
@@ -72,7 +69,7 @@ def _is_whole(node: Node) -> bool:
 
 def _product(nodes: Factors, tail: Tail, scope: Scope) -> Quantity:
     if len(nodes) > 1 and isinstance(bar := nodes[-1], Symbol) and bar.name == "\\at":
-        return _product(nodes[:-1], [], gradients.evaluated_at(bar, scope))
+        return gradients.evaluated_at(bar, partial(_product, nodes[:-1], []), scope)
     result: Quantity | None = None
     while nodes:
         sign = (
@@ -108,7 +105,7 @@ def _product(nodes: Factors, tail: Tail, scope: Scope) -> Quantity:
         elif sign and result and result.rows and not result.columns and result.axes == quantity.axes:
             result = quantities.inner_product(result, quantity)
         else:
-            result = quantities.times(result, quantity) if result else quantity
+            result = shapes.times(result, quantity, scope) if result else quantity
     assert result is not None
     return result
 
@@ -150,13 +147,18 @@ def _bare_factor(nodes: Factors, tail: Tail, scope: Scope) -> Step:
             if isinstance(node, Symbol) and node.name in "ufgwUJ":
                 scope.step.note(traits.VECTOR.of(plain(node)))
         scope.step.note(traits.VECTORS, "values")
-        operand, used = (
-            _bare_factor(rest, [], scope) if bellman.is_operator(rest[0], rest[1:], scope) else (scope.read(rest[0]), 1)
-        )
+        if bellman.is_operator(rest[0], rest[1:], scope):
+            operand, used = _bare_factor(rest, [], scope)
+        elif is_named(rest[0], "Φ", "Π"):
+            shapes.ask_for_matrix(scope.read(rest[0]), "state", scope)
+            operand, used = _whole_product(rest, [], scope)
+        else:
+            operand, used = scope.read(rest[0]), 1
         return bellman.operate(head, operand, scope), used + 1
     if isinstance(head, Quotient) and (derivative := gradients.as_nabla(head)):
-        quantity, used = _bare_factor(derivative + (rest if len(derivative) == 1 else ()), tail, scope)
-        return quantity, used if len(derivative) == 1 else 1
+        is_open = is_named(derivative[-1], "∇")
+        quantity, used = _bare_factor(derivative + (rest if is_open else ()), tail, scope)
+        return quantity, used - len(derivative) + 1 if is_open else 1
     if not isinstance(head, Symbol):
         return scope.read(head), 1
     if (head.primes or head.accent) and head.name in (*PREFIXES, *letters.BINDERS - {"E"}):
@@ -202,26 +204,10 @@ def _big(operator: Symbol, rest: Factors, tail: Tail, scope: Scope) -> Step:
         terms = tuple(entries(quantities.aligned(shape, part)[1]) for part in parts)
         return raised(shape.holding(t.Fn(operator.name[1:], terms)), first.sup, scope), 2
     if operator.name == "\\lim":
-        return _limit(operator, rest, tail, scope)
+        body, used = body_of(operator, rest, tail, scope)
+        return limits.limit(operator, body, scope), used + 1
     body, used = body_of(operator, rest, tail, scope)
-    return big_operator(operator, body, scope), used + 1
-
-
-def _limit(operator: Symbol, rest: Factors, tail: Tail, scope: Scope) -> Step:
-    """Read a limit whose variable is only the upper end of sums, as those sums without an end."""
-    arrow = operator.sub
-    if not isinstance(arrow, Joined) or arrow.signs != ("->",) or not is_named(arrow.operands[1], "∞"):
-        raise Unreadable("only limits of partial sums are in scope", operator.span)
-
-    def endless(node: Node) -> Node:
-        if isinstance(node, Symbol) and node.name == "\\sum" and gap(node.sup, arrow.operands[0]) is not None:
-            return replace(node, sup=Symbol("∞"))
-        return mapped(node, endless)
-
-    body, used = body_of(operator, rest, tail, scope)
-    if arrow.operands[0] in descendants(body := endless(body)):
-        raise Unreadable("only limits of partial sums are in scope", operator.span)
-    return scope.read(body), used + 1
+    return optima.over_reals(operator, body, scope) or big_operator(operator, body, scope), used + 1
 
 
 def _mean(operator: Symbol, rest: Factors, tail: Tail, scope: Scope) -> Step:
@@ -281,33 +267,81 @@ def _function(operator: Symbol, rest: Factors, tail: Tail, scope: Scope) -> Step
     if _may_reach_further(operator, rest, used):
         scope.guess(f"it is unclear how far `{operator.name}` reaches", operator)
     term: t.Term = t.Fn(operator.name[1:], (entries(quantity),))
+    if operator.name == "\\tanh":
+        growth = t.Fn("exp", (build.mul(quantities.TWO, quantity.term),))
+        term = build.divide(build.shift(growth, -1), build.shift(growth, 1))
+    if quantity.square and t.is_open(quantity.rows[0].sort):
+        raise Unreadable(f"`{operator.name}` of a matrix is out of scope", operator.span)
     if operator.sub is not None:
         if operator.name != "\\log":
-            raise Unreadable("exp takes no subscript", operator.span)
+            raise Unreadable(f"`{operator.name}` takes no subscript", operator.span)
         term = build.divide(term, t.Fn("log", (number(scope.read(operator.sub)),)))
     return raised(quantity.holding(term), power, scope), used
 
 
+def _whole_product(nodes: Factors, tail: Tail, scope: Scope) -> Step:
+    """Read one factor, or if that is a row or a matrix, as many as close it: `x^T A x`, `Φ w`."""
+    quantity, used = _factor(nodes, tail, scope)
+    while quantity.columns and used < len(nodes) and not is_named(nodes[used], "\\at", "/", "·"):
+        following, more = _factor(nodes[used:], tail, scope)
+        quantity, used = shapes.times(quantity, following, scope), used + more
+    return quantity, used
+
+
+def _transposed_gradient(rest: Factors) -> Factors | None:
+    """In `∇ log π(a|s)^T` the sign is on the gradient. Return the operand without it."""
+    end = 1 + is_named(rest[0], "\\log") if rest else 0
+    end += end < len(rest) and isinstance(rest[end], Group) and isinstance(rest[end - 1], Symbol)
+    last = rest[end - 1] if 0 < end <= len(rest) else None
+    is_scalar = end > 1 and is_named(rest[0], "\\log", *"JπpVvQqfLηh", "\\mathcal{L}")
+    if (
+        not isinstance(last, Symbol | Group)
+        or not is_named(last.sup, "⊤", "T")
+        or not (is_scalar or is_named(last, *"JL"))
+    ):
+        return None
+    return (*rest[: end - 1], replace(last, sup=None), *rest[end:])
+
+
 def _differentiated(rest: Factors, tail: Tail, scope: Scope) -> Step:
-    quantity, used = _factor(rest, tail, scope)
+    quantity, used = _whole_product(rest, tail, scope)
     if used == 1 < len(rest) and rest[0].names <= {"γ", "λ", "N"} and not is_named(rest[1], "·", "/", "\\at"):
         # Nobody differentiates the 1/2 of `∇ 1/2 (y - V)^2` alone.
-        following, more = _factor(rest[1:], tail, scope)
+        following, more = _whole_product(rest[1:], tail, scope)
         return quantities.times(quantity, following), 1 + more
     return quantity, used
 
 
 def _gradient(operator: Symbol, rest: Factors, tail: Tail, scope: Scope) -> Step:
-    inner, later = gradients.under(operator, scope), list(tail)
-    forget = scope.step.checkpoint()
-    quantity, used = _differentiated(rest, tail, inner)
-    if point := gradients.point_of(quantity, rest[:used], inner):
-        forget()
+    later, is_second = list(tail), operator.sup is not None and plain(operator.sup) == "2"
+    if (untransposed := _transposed_gradient(rest)) is not None:
+        quantity, used = _gradient(operator, untransposed, tail, scope)
+        return raised(quantity, Symbol("⊤"), scope), used
+    if is_second:
+        operator = replace(operator, sup=None)
+        rest = (operator, *rest)
+
+    def operand(inner: Scope) -> tuple[Quantity, Factors]:
         tail[:] = later
-        quantity, used = _differentiated(rest, tail, gradients.at_point(point, inner))
-    operand = product_of(rest[:used])
-    scope.gloss(operator, f"covers {plain(operand)}", "scope")
-    return gradients.of(quantity, operand, inner), used
+        quantity, used = _differentiated(rest, tail, inner)
+        return quantity, rest[:used]
+
+    quantity, used = gradients.derivative(operator, operand, scope)
+    if is_second:
+        shapes.ask_for_vector(quantity, None, scope)
+    return quantity, used - is_second
+
+
+def _of_matrix(operator: Symbol, rest: Factors, tail: Tail, scope: Scope) -> Step:
+    quantity, used = _factor(rest, tail, scope)
+    if operator.name == "\\diag":
+        shapes.ask_for_vector(quantity, None, scope)
+        if len(quantity.rows) != 1 or quantity.columns:
+            raise Unreadable("diag takes a vector", operator.span)
+        columns = (quantities.column(quantity.rows[0].sort),)
+        return Quantity(build.mul(quantity.term, quantities.identity(quantity.rows)), quantity.rows, columns), used
+    shapes.ask_for_matrix(quantity, None, scope)
+    return quantities.of_square("det" if operator.name == "\\det" else "trace", quantity), used
 
 
 def _minus(operator: Symbol, rest: Factors, tail: Tail, scope: Scope) -> Step:
@@ -318,6 +352,8 @@ def _minus(operator: Symbol, rest: Factors, tail: Tail, scope: Scope) -> Step:
 PREFIXES: dict[str, Callable[[Symbol, Factors, Tail, Scope], Step]] = {
     "\\log": _function,
     "\\exp": _function,
+    "\\tanh": _function,
+    **dict.fromkeys(("\\det", "\\tr", "\\diag"), _of_matrix),
     "∇": _gradient,
     "-": _minus,
 }
@@ -336,6 +372,8 @@ def read(node: Node, scope: Scope) -> Quantity:
                 return _product(factors(node), [], scope)
             case Group():
                 return bracketed(node, scope)
+            case Matrix():
+                return literals.matrix(node, scope)
             case Piecewise():
                 return by_cases(node, scope)
         raise Unreadable(f"`{plain(node)}` is a list or a condition, but stands where a number should")

@@ -1,85 +1,57 @@
 """Named functions: entropy, divergences, indicators and the like."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from symcheck.core import terms as t
-from symcheck.core.build import ONE, divide, equal, mul, negate, number, subtract, total
+from symcheck.core.build import MINUS_ONE, ONE, add, divide, equal, mul, negate, number, shift, subtract, total
 from symcheck.core.terms import ACTION, STATE, Term
 from symcheck.resolve import letters, traits
-from symcheck.resolve.entries import Discount
-from symcheck.resolve.formulas import mdp, policies, quantities
+from symcheck.resolve.binding import as_run
+from symcheck.resolve.entries import Dimension, Discount
+from symcheck.resolve.formulas import laws, mdp, members, quantities, responses
 from symcheck.resolve.formulas.conditions import comparison
 from symcheck.resolve.formulas.extent import is_bound
-from symcheck.resolve.formulas.indexing import indexed
 from symcheck.resolve.formulas.quantities import Quantity, entries
 from symcheck.resolve.formulas.scope import Scope
+from symcheck.resolve.formulas.sums import bind_variable
 from symcheck.resolve.formulas.uses import Use
-from symcheck.resolve.formulas.variables import element, is_element, theta
+from symcheck.resolve.formulas.variables import element, integer
 from symcheck.syntax.printing import plain
 from symcheck.syntax.tree import (
     Group,
     Joined,
     Node,
     Product,
+    Spread,
     Symbol,
     Unreadable,
     applications,
+    descendants,
     factors,
     is_named,
+    mapped,
     operands,
 )
 
 
-def as_distribution(node: Node, scope: Scope) -> Quantity:
+def _with_holes(node: Node, capitals: set[Symbol]) -> Node:
+    """In `q ~ P(Q)`, the capital marks the place of the variable."""
+    return Symbol("·", span=node.span) if node in capitals else mapped(node, lambda child: _with_holes(child, capitals))
+
+
+def as_distribution(node: Node, scope: Scope, variables: Sequence[Node] = ()) -> Quantity:
+    """Read the law that some bound variables are drawn from, or without any the whole of it as a vector."""
     if letters.is_theta(node):
         node = Symbol("π", sub=node, span=node.span)
-    return scope.but(drawing=factors(node)[0]).read(node)
-
-
-def _has_other_arguments(symbol: Symbol, scope: Scope) -> bool:
-    """Whether the step also applies the symbol to several variables."""
-    calls = (call for side in scope.step.sides for head, call in applications(side) if head == symbol)
-    return any(isinstance(call.body, Joined) for call in calls)
-
-
-def any_distribution(use: Use, scope: Scope) -> Quantity | None:
-    """Read p(x), q(x) or p_θ(x) as an arbitrary distribution over a finite set."""
-    symbol, inputs = use.symbol, use.inputs
-    if (
-        use.given
-        or use.elements
-        or len(inputs) > 1
-        or use.integers
-        or use.starts
-        or use.starred
-        or not all(map(letters.is_theta, use.policies))
-    ):
-        return None
-    if symbol.sub and not (use.policies or letters.is_word(symbol.sub)):
-        return None
-    if inputs and not (letters.is_hole(inputs[0]) or (is_element(inputs[0], scope) and not letters.time_of(inputs[0]))):
-        return None
-    if not inputs and (scope.drawing is not symbol):
-        return None
-    axis = ACTION if inputs and letters.sort_of(inputs[0]) == "action" else STATE
-    values = [theta(node, scope) for node in use.policies if isinstance(node, Symbol)]
-    name = policies.name_of(use) + "".join(f"_{value.name}" for value in values)
-    law: Term = t.Param(name, "other", "distribution", (*(x for value in values for x in value.integers), axis))
-    if (
-        isinstance(law, t.Param)
-        and scope.varying
-        and (any(x.moves_with == scope.varying for x in values) or scope.step.ask(traits.BARE_GRADIENT))
-    ):
-        law = policies.moving(law, axis, scope)
-    if _has_other_arguments(symbol, scope):
-        scope.guess(f"`{plain(symbol)}` was read as any distribution, but may be a marginal", symbol)
-    if inputs and (plain(inputs[0]).rstrip("'") in "sa" or scope.step.ask(traits.POLICIES)):
-        scope.guess(
-            f"`{plain(symbol)}` was read as any distribution",
-            symbol,
-            f"define {plain(symbol)}{plain(use.call or symbol)} := ...",
-        )
-    return indexed(Quantity(law, (axis,), distribution=True), use, scope)
+    capitals = {
+        Symbol(plain(x).upper())
+        for x in variables
+        if is_named(x, *"qxyo") and not scope.step.is_random(plain(x).upper())
+    }
+    if not capitals.isdisjoint(descendants(node)) and isinstance(node, Product):
+        node = replace(node, factors=(node.factors[0], *(_with_holes(x, capitals) for x in node.factors[1:])))
+    return scope.but(drawing=factors(node)[0], holes=tuple(x for x in variables if isinstance(x, Symbol))).read(node)
 
 
 def _with_hole(node: Node, scope: Scope) -> Node:
@@ -101,18 +73,50 @@ def _is_a_law_of_trajectories(node: Node, scope: Scope) -> bool:
     )
 
 
-def _compared(use: Use, count: int, scope: Scope) -> tuple[list[Term], t.Var, tuple[t.Var, ...]] | None:
-    """Read distributions of one shape. Return their terms, the index that they are over, and the other indices."""
+def _named_variables(nodes: tuple[Node, ...], scope: Scope) -> list[Node]:
+    """Return the z of `KL(q(z) ‖ p(z | x))`, or the response of a divergence in a step that has tokens."""
+    for head, *calls in map(factors, nodes):
+        parts = operands(calls[0].body, "given") if len(calls) == 1 and isinstance(calls[0], Group) else (Symbol("·"),)
+        variables = list(operands(parts[0]))
+        if all(laws.is_variable(x, scope) and not is_named(x, *laws.OF_AN_MDP) for x in variables) and (
+            parts[1:] or not is_named(head, "π")
+        ):
+            return variables
+        has_prefix = any(
+            isinstance(x, Spread) or (isinstance(x, Symbol) and isinstance(x.sub, Joined))
+            for part in parts[1:]
+            for x in operands(part)
+        )
+        if (tokens := scope.step.ask(traits.TOKENS)) and not has_prefix:
+            return [Symbol(tokens[0].replace("a", "y"))]
+    return []
+
+
+def _compared(
+    use: Use, count: int, scope: Scope
+) -> tuple[list[Term], Callable[[Term], Term], tuple[t.Var, ...]] | None:
+    """Read distributions of one shape. Return their terms, the sum over their outcomes, and the other indices."""
     body = use.call.body if use.call else None
     nodes = operands(body, "versus" if isinstance(body, Joined) and body.kind == "versus" else "list")
-    if len(nodes) != count:
+    if len(nodes) != count or body is None:
         return None
     if any(_is_a_law_of_trajectories(node, scope) for node in nodes):
         raise Unreadable("a divergence between laws of trajectories is out of scope", use.symbol.span)
-    parts = [as_distribution(_with_hole(node, scope), scope) for node in nodes]
+    variables = _named_variables(nodes, scope)
+    if variables and isinstance(first := variables[0], Symbol) and members.is_response(first, scope):
+        summed, scope = responses.bind(first, scope)
+        return [quantities.number(as_distribution(node, scope, variables)) for node in nodes], summed, ()
+    bound = []
+    for variable in variables:
+        var, scope = bind_variable(variable, None, body, scope)
+        bound.append(var)
+    parts = [as_distribution(node if bound else _with_hole(node, scope), scope, variables) for node in nodes]
+    if bound:
+        parts = [quantities.entry(x, [element(variables[0], x.axes[0].sort, scope)]) if x.axes else x for x in parts]
+        return list(map(quantities.number, parts)), lambda term: total(tuple(bound), term), ()
     if not parts[0].rows or any(part.axes != parts[0].rows for part in parts):
         raise Unreadable(f"`{plain(use.symbol)}` takes distributions of one shape, such as π(·|s)", use.symbol.span)
-    return [entries(part) for part in parts], parts[0].rows[-1], parts[0].rows[:-1]
+    return [entries(part) for part in parts], lambda term: total(parts[0].rows[-1], term), parts[0].rows[:-1]
 
 
 def entropy(use: Use, scope: Scope) -> Quantity | None:
@@ -123,8 +127,8 @@ def entropy(use: Use, scope: Scope) -> Quantity | None:
     found = _compared(use, 1, scope)
     if found is None:
         return None
-    (p,), axis, rest = found
-    return Quantity(negate(total(axis, t.Fn("xlogy", (p, p)))), rest)
+    (p,), summed, rest = found
+    return Quantity(negate(summed(t.Fn("xlogy", (p, p)))), rest)
 
 
 def divergence(use: Use, scope: Scope) -> Quantity | None:
@@ -141,11 +145,11 @@ def divergence(use: Use, scope: Scope) -> Quantity | None:
     found = _compared(use, 2, scope)
     if found is None:
         return None
-    (p, q), axis, rest = found
+    (p, q), summed, rest = found
     if kind == {"kl"}:
-        term = total(axis, subtract(t.Fn("xlogy", (p, p)), t.Fn("xlogy", (p, q))))
+        term = summed(subtract(t.Fn("xlogy", (p, p)), t.Fn("xlogy", (p, q))))
     else:
-        term = divide(total(axis, t.Fn("abs", (subtract(p, q),))), number(2))
+        term = divide(summed(t.Fn("abs", (subtract(p, q),))), number(2))
     return Quantity(quantities.over("max", rest, term)) if "max" in labels else Quantity(term, rest)
 
 
@@ -162,8 +166,15 @@ def indicator(use: Use, scope: Scope) -> Quantity | None:
 
 def unit(use: Use, scope: Scope) -> Quantity | None:
     """Read the identity matrix, or the vector of ones."""
-    if use.inputs or use.symbol.sup or not scope.step.ask(traits.VECTORS) or use.symbol.sub:
+    size = use.symbol.sub and use.symbol.name == "I" and scope.step.table.latest(Dimension, plain(use.symbol.sub))
+    if use.inputs or use.symbol.sup or not scope.step.ask(traits.VECTORS) or (use.symbol.sub and not size):
         return None
+    if (
+        use.symbol.name == "\\mathbb{1}"
+        and set(scope.step.ask(traits.VECTORS)) == {"any"}
+        and (known := scope.step.table.latest(Dimension))
+    ):
+        return Quantity(ONE, (quantities.row(known.sort),))
     if use.symbol.name == "\\mathbb{1}":
         return Quantity(ONE, (STATE, ACTION) if scope.step.ask(traits.PAIRS) else (STATE,))
     return Quantity(ONE)
@@ -182,6 +193,51 @@ def clip(use: Use, scope: Scope) -> Quantity | None:
         return None
     value, low, high = (quantities.number(scope.read(node)) for node in use.arguments)
     return Quantity(t.Fn("min", (t.Fn("max", (value, low)), high)))
+
+
+def logistic(use: Use, scope: Scope) -> Quantity | None:
+    symbol = use.symbol
+    if len(use.inputs) != 1 or use.policies or symbol.sub or symbol.sup or symbol.accent or use.given:
+        return None
+    if is_named(use.inputs[0], *"sSaA", *letters.THETAS - {"θ"}):
+        return None
+    value = scope.read(use.inputs[0])
+    return value.holding(divide(ONE, add(ONE, t.Fn("exp", (negate(entries(value)),)))))
+
+
+def normal_density(use: Use, scope: Scope) -> Quantity | None:
+    """Read N(x; μ, σ²) or N(x | μ, Σ)."""
+    if len(use.inputs) != 3 or len(use.given) == 1 or not use.only():
+        return None
+    point, mean, spread = map(scope.read, use.inputs)
+    gap = quantities.plus(point, mean.holding(negate(entries(mean))))
+    spread = (
+        spread
+        if spread.axes or not gap.axes
+        else Quantity(mul(spread.term, quantities.identity(gap.rows)), *quantities.axes_of((gap.rows[0].sort,) * 2))
+    )
+    form = quantities.times(quantities.transposed(gap), quantities.times(quantities.power(spread, MINUS_ONE), gap))
+    volume = quantities.of_square("det", spread.holding(mul(quantities.TWO, t.Fn("pi", ()), spread.term)))
+    return Quantity(
+        divide(t.Fn("exp", (divide(quantities.number(form), number(-2)),)), t.Pow(volume.term, quantities.HALF))
+    )
+
+
+def statistic(use: Use, scope: Scope) -> Quantity | None:
+    """Read the mean or the standard deviation of `r_1, ..., r_G` or `{r_j}_{j=1}^G`."""
+    run = use.call and as_run(use.call.body)
+    if not run or run.high is None or not use.only():
+        return None
+    index, low, high = scope.fresh("·j", "int"), integer(run.low, scope), integer(run.high, scope)
+    each = quantities.number(scope.binding({"#0": Quantity(index)}).read(replace(run.symbol, sub=Symbol("#0"))))
+
+    def mean(term: Term) -> Term:
+        return divide(t.Range("sum", index, low, high, term), shift(subtract(high, low), 1))
+
+    if "std" not in use.symbol.name:
+        return Quantity(mean(each))
+    scope.guess("the standard deviation was read with the divisor n, not n - 1", use.symbol)
+    return Quantity(t.Pow(mean(t.Pow(subtract(each, mean(each)), quantities.TWO)), quantities.HALF))
 
 
 def softmax(use: Use, scope: Scope) -> Quantity | None:

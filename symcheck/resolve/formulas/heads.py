@@ -9,7 +9,7 @@ from symcheck.resolve.entries import Definition, Name, Origin
 from symcheck.resolve.formulas.scope import Scope
 from symcheck.resolve.formulas.symbols import PRELUDE
 from symcheck.resolve.formulas.uses import ITERATED, split_power, use_of
-from symcheck.resolve.formulas.variables import named_element
+from symcheck.resolve.formulas.variables import is_real, named_element
 from symcheck.syntax.cleaning import clean
 from symcheck.syntax.indices import linear
 from symcheck.syntax.parser import parse
@@ -59,7 +59,12 @@ def head_of(left: Node, body: Node | None, origin: Origin, scope: Scope) -> tupl
     if (
         power is not None
         and not counted
-        and (symbol.name in letters.CONSTANTS or not letters.mentions(power, "t", "k") or linear(power) is None)
+        and (
+            symbol.name in letters.CONSTANTS
+            or (symbol.name.isupper() and is_real(symbol, scope))
+            or not letters.mentions(power, "t", "k")
+            or linear(power) is None
+        )
     ):
         return None
     use = use_of(symbol, call, scope)

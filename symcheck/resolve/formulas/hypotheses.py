@@ -28,9 +28,14 @@ class Support(NamedTuple):
         return not any(isinstance(side, t.Param) and side.domain == "unit" for side in sides)
 
 
+def _family(name: str) -> str:
+    """The factors of one joint law, such as p(z) and p(x|z), are one subject."""
+    return name.partition("(")[0] if name.endswith(")") and not name.startswith("(") else name
+
+
 def _subjects(*terms: t.Term) -> frozenset[str | t.Var]:
     integers = (var for term in terms for var in term.scalars)
-    return frozenset[str | t.Var](integers).union(*(term.parameters for term in terms))
+    return frozenset[str | t.Var](integers).union(_family(name) for term in terms for name in term.parameters)
 
 
 def _can_be_met_by(hypothesis: Hypothesis, private: set[str | t.Var]) -> bool:

@@ -78,6 +78,10 @@ def reward_arguments(name: str, scope: Scope) -> int:
     )
 
 
+def _reward_places(name: str, scope: Scope) -> tuple[Term, ...]:
+    return (ACTION,) if scope.step.ask(traits.ARMS) else MOVE[: reward_arguments(name, scope)]
+
+
 def is_random(name: str, scope: Scope) -> bool:
     given = scope.step.mdp
     return (
@@ -89,7 +93,7 @@ def outcome_law(scope: Scope) -> Term:
     name = reward_name(scope)
     if not is_random(name, scope):
         return ONE
-    return Param("q", "reward", "distribution", (*MOVE[: reward_arguments(name, scope)], OUTCOME))
+    return Param("q", "reward", "distribution", (*_reward_places(name, scope), OUTCOME))
 
 
 def outcome_value(outcome: Term, scope: Scope) -> Term:
@@ -105,13 +109,13 @@ def reward(name: str, args: tuple[Term, ...], scope: Scope, time: Term = TIME) -
     parameter = (
         outcome_value(OUTCOME, scope)
         if is_random(name, scope)
-        else Param(name, "reward", "real", (*stage, *MOVE[:count]))
+        else Param(name, "reward", "real", (*stage, *_reward_places(name, scope)))
     )
     mean = total(OUTCOME, outcome_law(scope), parameter) if is_random(name, scope) else parameter
     on_arrival = count == 1 and len(args) > 1 and not is_random(name, scope)
     if on_arrival := on_arrival and scope.step.choose("state-reward") == "arrival":
         mean = at(mean, {STATE: NEXT})
-    if (count == 3 or on_arrival) and len(args) < 3:
+    if NEXT in mean.free and len(args) < 3:
         mean = total(NEXT, kernel("", scope), mean)
     term = at(mean, {TIME: time, **dict(zip(MOVE, args, strict=False))})
     scope.step.reward_terms[term] = parameter

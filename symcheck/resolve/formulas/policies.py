@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from symcheck.core.build import at, equal, mul, subtract, total
-from symcheck.core.terms import ACTION, COMPONENT, STATE, TIME, Over, Param, Term, Var, Varying
+from symcheck.core.build import at, equal
+from symcheck.core.terms import ACTION, STATE, TIME, Over, Param, Term
 from symcheck.resolve import letters, traits
 from symcheck.resolve.entries import Definition
-from symcheck.resolve.formulas import definitions, mdp
+from symcheck.resolve.formulas import definitions, mdp, tangents
 from symcheck.resolve.formulas.scope import Policy, Scope, Theta
 from symcheck.resolve.formulas.stages import stage_values
 from symcheck.resolve.formulas.uses import Use, use_of
@@ -15,29 +15,19 @@ from symcheck.syntax.printing import mark, plain, stem
 from symcheck.syntax.tree import Node, Product, Symbol, Unreadable
 
 
-def direction(param: Param, scope: Scope) -> Param:
-    """Return the free parameter that says how another one moves with θ. Under ∝ there are two, side by side."""
-    extra = (COMPONENT,) if scope.step.ask(traits.PROPORTIONAL) else ()
-    return Param(f"∂{param.name}", "other", "real", (*param.args, *scope.component, *extra))
-
-
 def law(policy: Policy, scope: Scope) -> Term:
-    """Return π(ACTION | STATE). Under a gradient it moves in a generic direction that keeps it a distribution."""
-    if scope.varying is None or policy.theta != scope.varying or not isinstance(policy.law, Param):
+    """Return π(ACTION | STATE), which moves under a derivative by its parameter."""
+    if not isinstance(policy.law, Param):
         return policy.law
-    return moving(policy.law, ACTION, scope)
-
-
-def moving(distribution: Param, over: Var, scope: Scope) -> Term:
-    free = direction(distribution, scope)
-    return Varying(distribution, mul(distribution, subtract(free, total(over, distribution, free))))
+    return tangents.distribution(policy.law, ACTION, (policy.theta,), scope)
 
 
 def _free(name: str, integers: tuple[Term, ...], moves_with: str | None, scope: Scope) -> Policy:
     scope.step.note(traits.POLICIES, name)
     if not integers and scope.step.ask(traits.STAGED.of(name)):
         integers = (TIME,)
-    random = Param(name, "policy", "distribution", (*integers, STATE, ACTION))
+    place = () if scope.step.ask(traits.STATELESS.of(name)) else (STATE,)
+    random = Param(name, "policy", "distribution", (*integers, *place, ACTION))
     if scope.step.ask(traits.DETERMINISTIC.of(name)):
         if moves_with and moves_with == scope.varying:
             # A choice among finitely many actions has gradient zero, under which any such step would hold.
@@ -57,6 +47,10 @@ def _parametrised(letter: str, value: Theta, integers: tuple[Term, ...], scope: 
     if value.policy is not None:
         return value.policy
     scope.step.note(traits.THETAS, value.moves_with)
+    if value.name != value.moves_with[0] and scope.step.table.latest(Definition, Symbol(value.name[0])):
+        scope.guess(
+            f"{letter}_{value.name} was read as any policy, whatever its parameter is set to", scope.step.sides[0]
+        )
     return _free(f"{letter}_{value.name}", value.integers + integers, value.moves_with, scope)
 
 
@@ -71,6 +65,13 @@ def optimal(scope: Scope, stage: Term | None = None, accent: str = "") -> Policy
 
 def name_of(use: Use) -> str:
     return stem(use.symbol) + "".join(f"_{label}" for label in use.labels)
+
+
+def _implicit_variables(scope: Scope) -> tuple[str, ...]:
+    """Return the variables of derivatives that a policy may depend on without saying so."""
+    step = scope.step
+    named = (x for x in step.ask(traits.GRADIENTS) if x[0] in letters.THETAS)
+    return tuple(x for x in named if x in step.ask(traits.THETAS) or not step.ask(traits.EXPLICIT.of(x)))
 
 
 def of_use(use: Use, scope: Scope) -> Policy:
@@ -107,7 +108,7 @@ def of_use(use: Use, scope: Scope) -> Policy:
         assert isinstance(use.policies[0], Symbol)
         return _parametrised(name, theta(use.policies[0], scope), integers, scope)
     if name == "π" and not integers:
-        gradients, thetas = scope.step.ask(traits.GRADIENTS), scope.step.ask(traits.THETAS)
+        gradients, thetas = _implicit_variables(scope), scope.step.ask(traits.THETAS)
         # In `∇_w (V^π - v_w)^2` only the approximator moves; in `∇_θ log π(a|s)` the policy does.
         others = () if scope.step.ask(traits.POLICY.of("π")) else scope.step.ask(traits.APPROXIMATORS)
         if gradients and gradients[0] not in thetas + others:
@@ -145,10 +146,10 @@ def default(scope: Scope, node: Node, matters: bool = True) -> Policy:
     if isinstance(bound := scope.names.get("π"), Policy):
         return bound
     step = scope.step
-    named, thetas = step.ask(traits.POLICIES), step.ask(traits.THETAS) + step.ask(traits.GRADIENTS)
+    named, thetas = step.ask(traits.POLICIES), step.ask(traits.THETAS) + _implicit_variables(scope)
     noting, step.noting = step.noting, False
     try:
-        follows_theta = thetas and ("π" not in named or step.ask(traits.GRADIENTS)) and step.ask(traits.THETAS)
+        follows_theta = thetas and ("π" not in named or _implicit_variables(scope)) and step.ask(traits.THETAS)
         chosen = policy(Symbol("θ" if "θ" in thetas else thetas[0]) if follows_theta else Symbol("π"), scope)
     finally:
         step.noting = noting

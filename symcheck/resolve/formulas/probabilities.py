@@ -6,7 +6,7 @@ from symcheck.core import terms as t
 from symcheck.core.build import ONE, ZERO, at, equal, gap, mul, total
 from symcheck.core.terms import ACTION, NEXT, OUTCOME, STATE, TIME, Term
 from symcheck.resolve import letters, traits
-from symcheck.resolve.formulas import events, mdp, policies, quantities, trajectories
+from symcheck.resolve.formulas import events, mdp, policies, quantities, tangents, trajectories
 from symcheck.resolve.formulas.conditions import Law, as_spread, event, history_end, slot_of
 from symcheck.resolve.formulas.quantities import NEXT_ACTION, Quantity
 from symcheck.resolve.formulas.scope import Policy, Scope
@@ -114,7 +114,7 @@ def _learned_kernel(use: Use, scope: Scope) -> Term | None:
         return None
     scope.guess(f"`{plain(use.symbol)}` was read as a learned kernel", use.symbol)
     law = t.Param(f"P_{value.name}", "other", "distribution", (*value.integers, *t.MOVE))
-    return policies.moving(law, NEXT, scope) if scope.varying == value.moves_with else law
+    return tangents.distribution(law, NEXT, (value.moves_with,), scope)
 
 
 def _kernel(use: Use, targets: list[Node], sources: list[Node], scope: Scope) -> Quantity:
@@ -242,9 +242,26 @@ def transition(use: Use, scope: Scope) -> Quantity | None:
     return of_process(use, Law(), scope)
 
 
+def _is_an_arm(node: Node, chosen: Policy, scope: Scope) -> bool:
+    """Whether a policy's only argument is an action, as in a bandit."""
+    if letters.sort_of(node):
+        return letters.sort_of(node) == "action"
+    has_states = any(letters.mentions(side, *"sSxγ") for side in scope.step.sides)
+    is_stateless = STATE not in chosen.law.free or not has_states
+    return is_stateless and isinstance(node, Symbol) and node.name != "τ" and not as_spread(node)
+
+
 def acting(chosen: Policy, use: Use, scope: Scope) -> Quantity:
     """Read a policy applied to its arguments: π(a|s), π(s,a), π(·|s), or π(s) for the action."""
     inputs = use.inputs
+    if len(inputs) == 1 and _is_an_arm(inputs[0], chosen, scope):
+        scope.step.note(traits.STATELESS.of(chosen.name))
+        action = ACTION if letters.is_hole(inputs[0]) else element(inputs[0], "action", scope)
+        law = at(
+            policies.law(chosen, scope),
+            {ACTION: action, TIME: ZERO if not use.integers else integer(use.integers[0], scope)},
+        )
+        return Quantity(law, (ACTION,) * (action is ACTION), distribution=True)
     stage: Term | None = integer(use.integers[0], scope) if use.integers else None
     if len(inputs) == 2 and not use.given and letters.is_index(inputs[1], letters.INTEGERS | {"τ"}):
         scope.step.note(traits.STAGED.of(chosen.name))
@@ -260,7 +277,10 @@ def acting(chosen: Policy, use: Use, scope: Scope) -> Quantity:
         return Quantity(policies.stationary_law(chosen, scope), (STATE, ACTION), distribution=True)
     if len(inputs) > 2 or (use.given and len(use.arguments) != 1):
         raise Unreadable("a policy takes an action and a state", use.symbol.span)
-    swapped = use.given or (len(inputs) == 2 and _sort(inputs[0], scope) == "action")
+    swapped = use.given or (
+        len(inputs) == 2
+        and (_sort(inputs[0], scope) == "action" or (is_named(inputs[1], "x") and is_named(inputs[0], "y")))
+    )
     state_node, action_node = (inputs[1], inputs[0]) if swapped else (inputs[0], inputs[1] if len(inputs) > 1 else None)
     state, stage = element(letters.assigned(state_node), "state", scope), stage or _time(state_node, scope)
     if action_node is None and not (scope.drawing and use.symbol is scope.drawing):

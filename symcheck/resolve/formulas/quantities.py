@@ -8,26 +8,49 @@ from symcheck.core.terms import (
     ACTION,
     NEXT,
     STATE,
+    UNDEFINED,
+    Cases,
     Expect,
     Fn,
     Mul,
     Num,
+    OfMatrix,
     Over,
     Pow,
     Process,
-    Range,
+    Recall,
+    Recursion,
     Slot,
     Solve,
+    Sort,
     Term,
+    Test,
     Var,
     is_finite,
 )
 from symcheck.syntax.tree import Unreadable
 
 NEXT_ACTION = Var("·a'", "action")
-COLUMN = {STATE: NEXT, ACTION: NEXT_ACTION}
-ROW = {column: row for row, column in COLUMN.items()}
-INNER = {"state": Var("·i", "state"), "action": Var("·j", "action")}
+_ROWS, _COLUMNS = {"state": STATE, "action": ACTION}, {"state": NEXT, "action": NEXT_ACTION}
+TWO, HALF = build.number(2), build.divide(ONE, build.number(2))
+KINDS = {"state": "a state", "action": "an action", "outcome": "a reward"}
+
+
+def row(sort: Sort) -> Var:
+    return _ROWS.get(sort) or Var(f"·row {sort}", sort)
+
+
+def column(sort: Sort) -> Var:
+    return _COLUMNS.get(sort) or Var(f"·column {sort}", sort)
+
+
+def _inner(axes: tuple[Var, ...]) -> tuple[Var, ...]:
+    return tuple(Var(f"·inner {axis.sort}", axis.sort) for axis in axes)
+
+
+def axes_of(shape: tuple[Sort, ...]) -> tuple[tuple[Var, ...], tuple[Var, ...]]:
+    """Return the rows and the columns of a number, a vector or a matrix."""
+    return tuple(map(row, shape[:1])), tuple(map(column, shape[1:]))
 
 
 @dataclass(frozen=True)
@@ -35,7 +58,6 @@ class Quantity:
     term: Term
     rows: tuple[Var, ...] = ()
     columns: tuple[Var, ...] = ()
-    gradient: bool = False
     distribution: bool = False  # may stand as a row vector without a transpose
 
     @property
@@ -44,14 +66,12 @@ class Quantity:
 
     @property
     def square(self) -> bool:
-        return bool(self.rows) and self.columns == tuple(COLUMN[row] for row in self.rows)
+        return bool(self.rows) and self.columns == tuple(column(axis.sort) for axis in self.rows)
 
     @property
     def kind(self) -> str:
         if is_finite(self.term.result):
-            return {"action": "an action", "outcome": "a reward"}.get(self.term.result, "a state")
-        if self.gradient:
-            return "a gradient"
+            return KINDS.get(self.term.result, "an element of a set")
         return "a matrix" if self.rows and self.columns else "a vector" if self.axes else "a number"
 
     def holding(self, term: Term) -> "Quantity":
@@ -65,10 +85,7 @@ def numeric(quantity: Quantity) -> Quantity:
 
 
 def entries(quantity: Quantity) -> Term:
-    """Return the term of something that a non-linear function is applied to, entry by entry."""
-    if numeric(quantity).gradient:
-        raise Unreadable("a gradient is a vector, and only linear operations on it are in scope")
-    return quantity.term
+    return numeric(quantity).term
 
 
 def number(quantity: Quantity) -> Term:
@@ -78,27 +95,17 @@ def number(quantity: Quantity) -> Term:
 
 
 def identity(rows: tuple[Var, ...]) -> Term:
-    return mul(*(equal(row, COLUMN[row]) for row in rows))
+    return mul(*(equal(axis, column(axis.sort)) for axis in rows))
 
 
 def transposed(quantity: Quantity) -> Quantity:
-    swap: dict[Var, Term] = {axis: (COLUMN | ROW)[axis] for axis in quantity.axes}
-    rows, columns = tuple(ROW[x] for x in quantity.columns), tuple(COLUMN[x] for x in quantity.rows)
+    rows, columns = tuple(row(x.sort) for x in quantity.columns), tuple(column(x.sort) for x in quantity.rows)
+    swap: dict[Var, Term] = dict(zip(quantity.axes, columns + rows, strict=True))
     return replace(quantity, term=at(quantity.term, swap), rows=rows, columns=columns)
-
-
-def _is_plainly_zero(term: Term) -> bool:
-    """Whether a term is 0, a multiple of it or a mean of it: that may stand for a gradient."""
-    if isinstance(term, Mul):
-        return any(map(_is_plainly_zero, term.factors))
-    is_linear = isinstance(term, Expect) or (isinstance(term, Over | Range) and term.operator == "sum")
-    return term is ZERO or (is_linear and isinstance(term, Expect | Over | Range) and _is_plainly_zero(term.body))
 
 
 def aligned(left: Quantity, right: Quantity) -> tuple[Quantity, Quantity]:
     """Give two operands one shape. A number stands for each entry of a vector, or for a multiple of the identity."""
-    if left.gradient != right.gradient and not _is_plainly_zero((right if left.gradient else left).term):
-        raise Unreadable("a gradient is set beside a number")
     if not left.axes and right.axes:
         right, left = aligned(right, left)
     elif left.axes and not right.axes:
@@ -116,29 +123,23 @@ def aligned(left: Quantity, right: Quantity) -> tuple[Quantity, Quantity]:
 
 def plus(left: Quantity, right: Quantity) -> Quantity:
     left, right = aligned(numeric(left), numeric(right))
-    both = left.distribution and right.distribution
-    return Quantity(build.add(left.term, right.term), left.rows, left.columns, left.gradient or right.gradient, both)
+    return replace(left, term=build.add(left.term, right.term), distribution=left.distribution and right.distribution)
 
 
 def times(left: Quantity, right: Quantity) -> Quantity:
-    if numeric(left).gradient and right.gradient:
-        raise Unreadable("a product of two gradients is out of scope")
-    gradient = left.gradient or numeric(right).gradient
-    if not left.axes or not right.axes:
-        return replace(left if left.axes else right, term=mul(left.term, right.term), gradient=gradient)
+    if not numeric(left).axes or not numeric(right).axes:
+        return (left if left.axes else right).holding(mul(left.term, entries(right)))
     if not left.columns and not right.rows:
-        return Quantity(mul(left.term, right.term), left.rows, right.columns, gradient)
+        return Quantity(mul(left.term, right.term), left.rows, right.columns)
     if not left.columns and left.distribution:
         left = transposed(left)
-    if tuple(ROW[column] for column in left.columns) != right.rows:
+    if tuple(row(axis.sort) for axis in left.columns) != right.rows:
         raise Unreadable(f"{left.kind} is multiplied by {right.kind} that does not fit it")
-    inner = tuple(INNER[row.sort] for row in right.rows)
+    inner = _inner(right.rows)
     ours, theirs = (
         at(x.term, dict(zip(axes, inner, strict=True))) for x, axes in ((left, left.columns), (right, right.rows))
     )
-    return Quantity(
-        total(inner, ours, theirs), left.rows, right.columns, gradient, right.distribution and not right.columns
-    )
+    return Quantity(total(inner, ours, theirs), left.rows, right.columns, right.distribution and not right.columns)
 
 
 def entrywise(left: Quantity, right: Quantity) -> Quantity:
@@ -157,7 +158,7 @@ def inner_product(left: Quantity, right: Quantity) -> Quantity:
 def _matrix_power(matrix: Quantity, exponent: Term) -> Term:
     if isinstance(exponent, Num) and -1 <= exponent.value <= 3 and exponent.result == "int":
         if exponent.value < 0:
-            inner = tuple(INNER[row.sort] for row in matrix.rows)
+            inner = _inner(matrix.rows)
             unit = mul(*map(equal, matrix.rows, inner))
             return at(
                 Solve(matrix.rows, matrix.columns, matrix.term, unit), dict(zip(inner, matrix.columns, strict=True))
@@ -170,21 +171,45 @@ def _matrix_power(matrix: Quantity, exponent: Term) -> Term:
         return _matrix_power(matrix.holding(_matrix_power(matrix, build.MINUS_ONE)), build.negate(exponent))
     if exponent.result != "int":
         raise Unreadable("only whole powers of a matrix are in scope")
-    return _walks(matrix, exponent)
+    return _walks(matrix, exponent) if STATE in matrix.rows else _repeated(matrix, exponent)
+
+
+def _repeated(matrix: Quantity, times_over: Term) -> Term:
+    name, count = Var("·power", "function"), Var("·factors", "int")
+    more = times(matrix, matrix.holding(Recall(name, (build.shift(count, -1),), matrix.axes))).term
+    first = Cases(equal(count, ZERO), identity(matrix.rows), UNDEFINED)
+    return Recursion(name, (count,), Cases(Test(">", count, ZERO), more, first), (times_over,))
 
 
 def _walks(matrix: Quantity, moves: Term) -> Term:
     """An entry of a matrix's n-th power is the weight of all walks of n moves."""
     factors = matrix.term.factors if isinstance(matrix.term, Mul) else (matrix.term,)
     acting = [factor for factor in factors if NEXT_ACTION in factor.free]
-    if STATE not in matrix.rows or any({STATE, ACTION} & factor.free for factor in acting):
+    if any({STATE, ACTION} & factor.free for factor in acting):
         raise Unreadable("only powers of a matrix over states, or of a policy's matrix over pairs, are in scope")
     kernel = mul(*(factor for factor in factors if factor not in acting))
     ends = {axis: Var(f"·end{axis.name}", axis.sort) for axis in matrix.axes}
-    law = Process("·walk", 0, "markov", equal(STATE, ends[STATE]), at(mul(*acting), dict(ROW)), kernel, ONE)
+    law = Process(
+        "·walk",
+        0,
+        "markov",
+        equal(STATE, ends[STATE]),
+        at(mul(*acting), {NEXT: STATE, NEXT_ACTION: ACTION}),
+        kernel,
+        ONE,
+    )
     arrives = mul(*(equal(Slot(law.track, axis.sort, moves), ends[axis]) for axis in matrix.columns))
     leaves = mul(*(equal(Slot(law.track, axis.sort, ZERO), ends[axis]) for axis in matrix.rows if acting))
     return at(Expect(law, arrives, leaves), {end: axis for axis, end in ends.items()})
+
+
+def of_square(function: str, matrix: Quantity) -> Quantity:
+    """Return the "det" or the "trace" of a matrix, or 1 if it is "definite"."""
+    if matrix.axes and not matrix.square:
+        raise Unreadable(f"{matrix.kind} stands where a square matrix should")
+    if function == "trace":
+        return Quantity(total(matrix.axes, identity(matrix.rows), entries(matrix)))
+    return Quantity(OfMatrix(function, matrix.rows, matrix.columns, entries(matrix)))
 
 
 def power(base: Quantity, exponent: Term) -> Quantity:
@@ -197,12 +222,10 @@ def entry(quantity: Quantity, indices: list[Term]) -> Quantity:
     """Put states or actions in the place of a quantity's first indices."""
     axes = quantity.axes[: len(indices)]
     if [axis.sort for axis in axes] != [index.result for index in indices]:
-        raise Unreadable(
-            f"{quantity.kind} over {' and '.join(x.sort + 's' for x in quantity.axes)} gets other arguments"
-        )
+        raise Unreadable(f"{quantity.kind} gets other arguments than it has entries for")
     rest = quantity.axes[len(indices) :]
     values: dict[Var, Term] = dict(zip(axes, indices, strict=True))
-    rows = tuple(ROW.get(axis, axis) for axis in rest)
+    rows = tuple(row(axis.sort) for axis in rest)
     if len(set(rows)) < len(rows):
         raise Unreadable("too few arguments are given")
     return replace(quantity, term=at(quantity.term, values | dict(zip(rest, rows, strict=True))), rows=rows, columns=())
@@ -226,4 +249,4 @@ def norm(quantity: Quantity, order: Term | None) -> Term:
         return over("max", quantity.axes, size)
     if order is ONE:
         return total(quantity.axes, size)
-    return Pow(total(quantity.axes, Pow(size, order)), build.divide(ONE, order))
+    return Pow(total(quantity.axes, Pow(quantity.term if order is TWO else size, order)), build.divide(ONE, order))

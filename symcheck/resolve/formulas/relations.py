@@ -6,7 +6,7 @@ from symcheck.core import build
 from symcheck.core import terms as t
 from symcheck.core.build import at
 from symcheck.resolve import letters
-from symcheck.resolve.formulas import policies, quantities
+from symcheck.resolve.formulas import policies, quantities, sets, shapes
 from symcheck.resolve.formulas.quantities import Quantity
 from symcheck.resolve.formulas.scope import Scope
 from symcheck.resolve.formulas.uses import is_policy
@@ -16,10 +16,13 @@ from symcheck.syntax.tree import (
     Group,
     Joined,
     Node,
+    Product,
+    Quotient,
     Symbol,
     Unreadable,
     factors,
     is_named,
+    list_of,
     operands,
     product_of,
 )
@@ -59,15 +62,53 @@ def _best_policy(left: Node, right: Node) -> tuple[Node, Node, Node] | None:
     )
 
 
+def _summands(*sides: Quantity) -> list[t.Term]:
+    """Return the parts in which the sides are linear."""
+
+    def below(term: t.Term) -> tuple[t.Term, ...]:
+        return term.children if isinstance(term, t.Add | t.Mul | t.Over | t.Range | t.Expect | t.At) else ()
+
+    return t.walk(*(side.term for side in sides), below=below)
+
+
+def _quadratic_forms(relation: str, left: Quantity, right: Quantity, node: Node, scope: Scope) -> tuple[t.Term, t.Term]:
+    """Compare two matrices along every vector."""
+    if len(relation) == 1:
+        scope.void("a strict order between matrices is out of scope", node)
+    scope.guess("the order between matrices was read as that of their quadratic forms", node)
+    along = Quantity(t.Param("·v", "other", "real", left.rows), left.rows)
+    ours, theirs = (quantities.inner_product(along, quantities.times(side, along)).term for side in (left, right))
+    return ours, theirs
+
+
+def normalised(left: Node, right: Node) -> Node | None:
+    """Divide the right side of ∝ by its total, if the left is a distribution."""
+    head, *rest = factors(left)
+    if not is_named(head, *"πpqPbμ") or len(rest) != 1 or not isinstance(rest[0], Group):
+        return None
+    first, *given = operands(rest[0].body, "given")
+    outcomes = [x for x in operands(first) if is_named(x, *"auyo")] if is_named(head, "π") else list(operands(first))
+    if not (given or is_named(head, "π")) or not outcomes or any(map(letters.is_hole, outcomes)):
+        return None
+    whole = Group("(", right, span=right.span)
+    return Quotient(whole, Group("|", Product((Symbol("\\sum", sub=list_of(outcomes)), whole))), span=right.span)
+
+
 def relate(relation: str, left: Node, right: Node, scope: Scope) -> tuple[t.Term, t.Term]:
     other = scope.but(side=1)
     if relation == "=" and (best := _best_policy(left, right)):
         chosen = policies.policy(factors(left)[0], scope)
         attained = scope.binding({plain(best[0]): chosen}).but(policy=chosen).read(best[1])
         return quantities.number(attained), quantities.number(other.read(best[2]))
+    right = (relation == "propto" and normalised(left, right)) or right
     ours, theirs = scope.read(left), other.read(right)
-    if t.is_finite(theirs.term.result) and is_element(left, scope):
+    if is_element(left, scope) and (
+        t.is_finite(theirs.term.result)
+        or (is_element(right, scope) and relation in ("=", "!=") and letters.sort_of(left))
+    ):
         ours = Quantity(element(left, None, scope))
+    if t.is_finite(ours.term.result) and is_element(right, scope):
+        theirs = Quantity(element(right, None, scope))
     if t.is_finite(ours.term.result) or t.is_finite(theirs.term.result):
         if ours.term.result != theirs.term.result or relation not in ("=", "!="):
             raise Unreadable(f"{ours.kind} is compared with {theirs.kind}", right.span)
@@ -75,11 +116,17 @@ def relate(relation: str, left: Node, right: Node, scope: Scope) -> tuple[t.Term
     if relation not in ("=", "propto") and is_policy(left, scope) and is_policy(right, scope):
         raise Unreadable("an order or a difference between two whole policies is out of scope", right.span)
     ours, theirs = _pointwise(ours, theirs, left, scope), _pointwise(theirs, ours, right, scope)
+    shapes.match_up(ours, theirs, scope)
     ours, theirs = quantities.aligned(ours, theirs)
-    if (ours.gradient or theirs.gradient) and relation not in ("=", "propto"):
+    if relation not in ("=", "propto") and any(x in scope.step.shapeless for x in _summands(ours, theirs)):
         raise Unreadable("an inequality between gradients is out of scope", right.span)
+    if relation[0] in "<>" and ours.square and t.is_open(ours.rows[0].sort):
+        return _quadratic_forms(relation, ours, theirs, right, scope)
     names: dict[t.Var, t.Term] = {
-        axis: t.Var(ENTRY_NAMES[axis not in ours.rows] + axis.sort, axis.sort) for axis in ours.axes
+        axis: t.Var(
+            ENTRY_NAMES[axis not in ours.rows] + (axis.sort if axis.sort in quantities.KINDS else "number"), axis.sort
+        )
+        for axis in ours.axes
     }
     return at(ours.term, names), at(theirs.term, names)
 
@@ -107,6 +154,12 @@ def tests_of(node: Node, scope: Scope) -> list[t.Test]:
     if node.signs == ("in",):
         subject, interval = node.operands
         if letters.set_sort(interval) or is_named(interval, "\\mathbb{R}", "\\mathbb{N}", "\\mathbb{Z}"):
+            return []
+        if (
+            isinstance(interval, Symbol)
+            and is_element(subject, scope)
+            and sets.membership([subject], interval, scope) is build.ONE
+        ):
             return []
         if isinstance(interval, Group) and interval.bracket == "{" and len(operands(interval.body)) == 2:
             return [_two_valued(subject, operands(interval.body), scope)]

@@ -7,7 +7,7 @@ from symcheck.core.build import shift, total
 from symcheck.core.terms import ACTION, STATE, TIME
 from symcheck.resolve import letters, traits
 from symcheck.resolve.entries import Usage
-from symcheck.resolve.formulas import mdp, policies, trajectories
+from symcheck.resolve.formulas import mdp, members, policies, trajectories
 from symcheck.resolve.formulas.indexing import indexed
 from symcheck.resolve.formulas.quantities import Quantity
 from symcheck.resolve.formulas.scope import Scope
@@ -41,6 +41,8 @@ def reward(use: Use, scope: Scope) -> Quantity | None:
         return None
     nodes = [letters.assigned(node) for node in use.elements + use.given + use.arguments]
     if any(plain(node) == "τ" for node in nodes) or (use.integers and not nodes and not step.ask(traits.PAIRS)):
+        return None
+    if any(members.is_response(node, scope) for node in nodes):
         return None
     if symbol.name in "cC" and ((len(nodes) < 2 and not use.policies) or step.declares(symbol.name)):
         return None
@@ -111,6 +113,10 @@ def timed_reward(use: Use, scope: Scope) -> Quantity | None:
         not letters.mentions(time, "t", "T", "h", "H")
         and letters.mentions(time, "i", "j", "m")
         and scope.track == t.OUTER_TRACK
+        and any(
+            letters.mentions(side, *letters.STATES, *"aγπ", *letters.EXPECTATIONS, *letters.RESPONSES)
+            for side in scope.step.sides
+        )
     ):
         scope.guess(f"`{plain(use.symbol)}` was read as the reward at a time", use.symbol, f"let {plain(use.symbol)}")
     return Quantity(trajectories.move_reward(trajectories.move_of_reward(time, scope), scope))

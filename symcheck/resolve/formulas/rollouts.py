@@ -121,7 +121,11 @@ def _implied_conditions(listed: list[Node], body: Node, inner: Scope, outer: Sco
 def loose_variables(body: Node, subscripts: Subscripts, scope: Scope) -> list[Symbol]:
     """Return those of s, a, s' and a' in the body that nothing else accounts for."""
     if scope.use and scope.names:
-        return []
+        # In a definition, an s' that only its surroundings bind is not that one.
+        following = Symbol("s", primes=1, span=body.span)
+        is_own = scope.names.get("s'") is not scope.inherited.get("s'")
+        is_loose = following in free_symbols(body) and not is_own and any(map(letters.is_assignment, subscripts.given))
+        return [following] * (is_loose and not any(following in descendants(node) for node in subscripts.given))
     stated = {part for node in subscripts.given for part in descendants(node)}
     usual = [Symbol(name, primes=primes, span=body.span) for primes in (0, 1) for name in "sa"]
     return [x for x in usual if x in free_symbols(body) and x not in stated and not is_accounted_for(x, scope)]
@@ -129,7 +133,9 @@ def loose_variables(body: Node, subscripts: Subscripts, scope: Scope) -> list[Sy
 
 def _in_trajectory(variable: Symbol, sort: t.Sort, subscripts: Subscripts, body: Node, inner: Scope) -> t.Slot:
     """Guess the time of a variable that has none: that of the given state, and one later for each prime."""
-    inner.guess(f"`{plain(variable)}` has no time, and was read as part of the trajectory", variable)
+    is_one_move = plain(variable) in ("s'", "r") and not any(letters.time_of(x) for x in letters.symbols_in(body))
+    if not (is_one_move and any(letters.is_assignment(node) for node in subscripts.given)):
+        inner.guess(f"`{plain(variable)}` has no time, and was read as part of the trajectory", variable)
     states = [x for node in subscripts.given for x in descendants(node) if letters.sort_of(x) == "state"]
     time = next(filter(None, map(letters.time_of, states)), Symbol("t") if Symbol("t") in free_symbols(body) else None)
     now = integer(time, inner) if time else number(trajectories.origin(inner))

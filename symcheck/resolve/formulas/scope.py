@@ -7,13 +7,14 @@ from typing import Any, NamedTuple, overload
 from symcheck.core.once import once
 from symcheck.core.terms import LOCAL, OUTER_TRACK, Sort, Term, Var
 from symcheck.documents.source import Span
+from symcheck.resolve import traits
 from symcheck.resolve.conventions import Choices, chosen
-from symcheck.resolve.entries import Choice, Declaration, GivenMDP, Name, Usage
+from symcheck.resolve.entries import Choice, Declaration, GivenMDP, Name, RandomVariable, Usage
 from symcheck.resolve.formulas.quantities import Quantity
 from symcheck.resolve.table import E, SymbolTable
 from symcheck.resolve.traits import Trait, Traits, V
 from symcheck.syntax.printing import plain
-from symcheck.syntax.tree import Node, Unreadable
+from symcheck.syntax.tree import Node, Symbol, Unreadable
 
 MAX_READS = 10_000
 
@@ -34,6 +35,16 @@ class Theta:
     integers: tuple[Term, ...]
     moves_with: str
     policy: Policy | None = None  # set when a policy was passed where θ is expected
+    value: Quantity | None = None  # set when an operator binds it
+
+
+class Tangent(NamedTuple):
+    """The variable of an enclosing derivative."""
+
+    name: str
+    level: int  # 1, and one more for each derivative around it
+    component: tuple[Term, ...] = ()  # the integers that say which of its entries moves
+    is_tabular: bool = False  # those are the numbers of states and actions
 
 
 class TimedBinder(NamedTuple):
@@ -88,6 +99,8 @@ class Lowering:
     reward_terms: dict[Term, Term] = field(default_factory=dict)
     # Definitions without parameters that were already written out, by their name and surroundings.
     written_out: dict[Hashable, Quantity] = field(default_factory=dict)
+    # The undeclared symbols and the gradients that were read as numbers, with the names that a shape is noted under.
+    shapeless: dict[str | Term, Symbol] = field(default_factory=dict)
     noting: bool = True
     reads: int = 0
 
@@ -123,6 +136,9 @@ class Lowering:
     def declares(self, name: str) -> bool:
         return self.table.latest(Declaration, name) is not None
 
+    def is_random(self, name: str) -> bool:
+        return bool(self.ask(traits.RANDOM.of(name)) or self.look_up(RandomVariable, name))
+
     def checkpoint(self) -> Callable[[], None]:
         """Return a function that forgets what is noted from now on, for a reading that is given up."""
         noted, guesses, voids, glosses = dict(self.noted), len(self.guesses), len(self.voids), len(self.glossary)
@@ -150,15 +166,21 @@ class Scope:
     sample: Term | None = None  # which of several sampled trajectories is meant
     indices: tuple[Node, ...] = ()  # what the enclosing sums and expectations bind
     policy: Policy | None = None  # the one that a bare E or V refers to
-    varying: str | None = None  # the parameter of an enclosing gradient
-    component: tuple[Term, ...] = ()  # and the index of its entry, in a partial derivative
+    tangents: tuple[Tangent, ...] = ()
     # The definitions being expanded; a recursive one has its name and its finite variables.
     expanding: dict[Name, tuple[Var, tuple[Var, ...]] | None] = field(default_factory=dict)
     use: Span | None = None  # where the outermost of them was used
+    inherited: dict[str, Quantity | Policy | Theta] = field(default_factory=dict)  # the names around the innermost
     as_of: int | None = None  # the serial of the definition or hypothesis being read
     drawing: Node | None = None  # the symbol being read as a distribution, as after `~`
+    holes: tuple[Symbol, ...] = ()  # the variables that it is a distribution of
     in_default: bool = False  # a default is being written out, in its own spelling rather than the author's
     depth: int = 0
+
+    @property
+    def varying(self) -> str | None:
+        """The variable of the innermost derivative."""
+        return self.tangents[-1].name if self.tangents else None
 
     @property
     def other_sides(self) -> list[Node]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from symcheck.resolve.conventions import Choices
-from symcheck.resolve.formulas import policies
+from symcheck.resolve.formulas import members, policies
 from symcheck.resolve.formulas.expressions import read
 from symcheck.resolve.formulas.quantities import Quantity
 from symcheck.resolve.formulas.scope import Lowering, Scope
@@ -15,12 +15,14 @@ from symcheck.syntax.tree import (
     Unreadable,
 )
 
-MAX_PASSES = 8
+MAX_PASSES = 12
 T = TypeVar("T")
 
 
 def _attempt(step: Lowering, work: Callable[[Scope], T]) -> T | Unreadable:
     try:
+        for side in step.sides:
+            members.note_tokens(side, Scope(step))
         return work(Scope(step))
     except Unreadable as error:
         return error

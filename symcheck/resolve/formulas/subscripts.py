@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from symcheck.resolve import letters
-from symcheck.resolve.binding import variables_of
+from symcheck.resolve.binding import free_symbols, variables_of
 from symcheck.resolve.formulas import mdp, policies
 from symcheck.resolve.formulas.conditions import Law, as_spread
 from symcheck.resolve.formulas.scope import Scope
 from symcheck.resolve.formulas.variables import is_element
 from symcheck.syntax.printing import plain
-from symcheck.syntax.tree import Group, Joined, Node, Symbol, Unreadable, factors, is_named, operands
+from symcheck.syntax.tree import Group, Joined, Node, Symbol, Unreadable, applications, factors, is_named, operands
 
 
 class Draw(NamedTuple):
@@ -27,8 +27,10 @@ def _variables_of_density(item: Node) -> list[Node]:
         return []
     variables = list(operands(operands(rest[0].body, "given")[0]))
     if is_named(head, "π"):
-        variables = [node for node in variables if letters.sort_of(node) == "action"]
-    return variables if all(map(letters.sort_of, variables)) else []
+        variables = [
+            node for node in variables if letters.sort_of(node) == "action" or is_named(node, *letters.RESPONSES)
+        ]
+    return variables if all(letters.sort_of(x) or is_named(x, *"yzo") for x in variables) else []
 
 
 @dataclass
@@ -72,7 +74,7 @@ class Subscripts:
                     is_element(item, scope)
                     or as_spread(item)
                     or isinstance(item, Group)
-                    or is_named(item, *"rR")
+                    or is_named(item, *"rRyz")
                     or plain(item) == "τ"
                 ):
                     raise Unreadable(f"it is unclear what `{plain(item)}` means under an expectation", item.span)
@@ -87,8 +89,21 @@ class Subscripts:
                 self.given.append(item)
 
 
-def sort_out(operator: Symbol, conditions: list[Node], scope: Scope) -> Subscripts:
+def _variables_of_law(law: Node | None, body: Node, scope: Scope) -> list[Node]:
+    """Read `E_q[f(x)]` as `E_{x ~ q}[f(x)]`, where the body is about no trajectory."""
+    is_of_an_mdp = any(letters.time_of(x) or x.name in "τsaGγ" for x in letters.symbols_in(body))
+    if not isinstance(law, Symbol) or law.name not in "pqPQ" or is_of_an_mdp:
+        return []
+    calls = (call for side in scope.step.sides for head, call in applications(side) if head == law)
+    written = [x for call in calls for x in operands(operands(call.body, "given")[0]) if is_named(x, *"xyz")]
+    free: list[Node] = [x for x in map(Symbol, "xyz") if x in free_symbols(body)]
+    return [x for x in free if x in written] or free[: len(free) == 1]
+
+
+def sort_out(operator: Symbol, conditions: list[Node], body: Node, scope: Scope) -> Subscripts:
     found = Subscripts()
+    if not (operator.sup or conditions) and (variables := _variables_of_law(operator.sub, body, scope)):
+        return Subscripts(draws=[Draw(variables, operator.sub)])
     scripts = [operands(script, "given") for script in (operator.sub, operator.sup) if script]
     found.add_bindings([item for script in scripts for item in operands(script[0])], scope)
     after_bars = [item for script in scripts for part in script[1:] for item in operands(part)]

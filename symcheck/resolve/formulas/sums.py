@@ -6,25 +6,30 @@ from dataclasses import replace
 from functools import partial
 
 from symcheck.core import terms as t
-from symcheck.core.build import ONE, ZERO, divide, equal, mul, number, shift
-from symcheck.core.terms import ACTION, STATE, Term
+from symcheck.core.build import ONE, ZERO, add, divide, equal, mul, number, shift
+from symcheck.core.linear import constant
+from symcheck.core.terms import ACTION, STATE, Term, is_open
 from symcheck.resolve import letters, traits
 from symcheck.resolve.binding import bound_by, bound_within, free_symbols, variables_of
-from symcheck.resolve.formulas import policies, quantities, trajectories
+from symcheck.resolve.entries import Dimension, Samples
+from symcheck.resolve.formulas import members, policies, quantities, responses, sets, trajectories
 from symcheck.resolve.formulas.conditions import as_spread, comparison, slot_of, spread_times
 from symcheck.resolve.formulas.quantities import Quantity
 from symcheck.resolve.formulas.scope import Policy, Scope, TimedBinder
-from symcheck.resolve.formulas.variables import free_integer, integer, is_infinite
+from symcheck.resolve.formulas.variables import free_integer, integer, is_infinite, is_real, loose_sort
+from symcheck.syntax.indices import linear
 from symcheck.syntax.printing import plain
 from symcheck.syntax.tree import (
     Group,
     Joined,
     Node,
+    Number,
     Spread,
     Symbol,
     Unreadable,
     factors,
     is_named,
+    list_of,
     operands,
     product_of,
 )
@@ -40,15 +45,12 @@ def bind_variable(node: Node, sort: t.Sort | None, body: Node, scope: Scope) -> 
     own = letters.sort_of(node) or ("outcome" if node.name in letters.REWARDS else None)
     if own and sort and own != sort and not (node.name == "u" and sort == "int"):
         raise Unreadable(f"`{name}` is given a range of another sort", node.span)
-    hinted = [hint for hint in scope.step.ask(traits.SORT.of(name)) if hint != "int" and node.name in letters.LOOSE]
-    sort = (
-        sort
-        or own
-        or next(iter(hinted), None)
-        or letters.LOOSE.get(node.name)
-        or ("int" if letters.is_index(node) else None)
-    )
-    if sort is None:
+    sort = sort or own or loose_sort(node, None, scope)
+    if members.split(node, scope):
+        sort, time = members.TOKEN, None
+    elif members.is_declared(node, scope):
+        time = None
+    if node.name[0] == "\\" or (node.name in "πτ·∞" and sort != "int") or (is_open(sort) and is_real(node, scope)):
         raise Unreadable(f"it is unclear what `{name}` ranges over", node.span)
     if sort == "outcome":
         scope.step.note(traits.OUTCOMES)
@@ -73,8 +75,14 @@ def _upper(node: Node, scope: Scope) -> Term | None:
 
 def _set_of_integers(node: Node, scope: Scope) -> tuple[Term, Term | None] | None:
     if isinstance(node, Group) and node.bracket == "[" and len(operands(node.body)) <= 2:
-        *low, high = operands(node.body)
-        return integer(low[0], scope) if low else ONE, integer(high, scope)
+        *first, high = operands(node.body)
+        return integer(first[0], scope) if first else ONE, integer(high, scope)
+    if isinstance(node, Group) and node.bracket == "{":
+        values = [constant(linear(x)) for x in operands(node.body)]
+        if (low := values[0]) is not None and values == list(range(low, low + len(values))):
+            return number(low), number(low + len(values) - 1)
+        if isinstance(node.body, Spread) and not node.body.symbol.name and node.body.high:
+            return integer(node.body.low, scope), integer(node.body.high, scope)
     return (ZERO, _upper(Symbol("∞"), scope)) if is_named(node, "\\mathbb{N}") else None
 
 
@@ -103,7 +111,18 @@ def _limits(item: Node, top: Node | None, scope: Scope) -> tuple[Node, Term, Ter
     return None
 
 
+def _count_of_samples(body: Node, scope: Scope) -> Node | None:
+    """Return the K of a group: as the text gives it, or as every other sum over i or j in the step has it."""
+    said = (scope.step.look_up(Samples, name) for name in sorted(body.names))
+    sums = (x for side in scope.step.sides for x in letters.symbols_in(side) if x.name == "\\sum" and x.sub and x.sup)
+    tops = {x.count for x in said if x and x.count}
+    tops = tops or {x.sup for x in sums if x.sup and plain(x.sub or x) in ("i=1", "j=1")}
+    return tops.pop() if len(tops) == 1 else None
+
+
 def _unstated_limits(node: Node, top: Node | None, body: Node, scope: Scope) -> tuple[Term, Term | None]:
+    if top is None and is_named(node, *letters.ENTRIES) and (count := _count_of_samples(body, scope)):
+        return ONE, integer(count, scope)
     scope.guess(f"the range of `{plain(node)}` is not given", node)
     if (top is None and not letters.mentions(body, "γ", "λ")) or (top is None and scope.step.ask(traits.HORIZONS)):
         if is_named(node, "t", "h"):
@@ -116,9 +135,9 @@ def _unstated_limits(node: Node, top: Node | None, body: Node, scope: Scope) -> 
 def _over_trajectories(node: Node, scope: Scope) -> tuple[Wrap, Scope]:
     """A sum over τ is the mean of the body divided by τ's probability; what τ leaves out is averaged."""
     chosen = policies.default(scope, node, matters=False)
-    process = trajectories.process(scope.but(varying=None), chosen)
+    process = trajectories.process(scope.but(tangents=()), chosen)
     inner = replace(trajectories.inside(scope, process, scope.policy), timed=(), indices=(*scope.indices, Symbol("τ")))
-    twin = trajectories.process(inner.but(varying=None), chosen)
+    twin = trajectories.process(inner.but(tangents=()), chosen)
     chance = t.Expect(twin, trajectories.whole(trajectories.inside(inner, twin, None), inner, node), ONE)
     return lambda body: t.Expect(process, divide(body, chance), ONE), inner
 
@@ -149,36 +168,61 @@ def _over_policies(name: str, node: Node, scope: Scope) -> tuple[Wrap, Scope]:
     return wrap, scope.binding({plain(node): chosen}).but(policy=chosen)
 
 
-def _integrated(operator: Symbol, body: Node) -> tuple[Symbol, Node]:
+def _differential(parts: list[Node], variable: Node) -> int | None:
+    return next((i for i in range(len(parts) - 1) if parts[i : i + 2] == [Symbol("d"), variable]), None)
+
+
+def _integrated(operator: Symbol, body: Node, scope: Scope) -> tuple[Symbol, Node]:
     """Write `∫ f(s) ds` as a sum: give it its variable, and take the differentials out of its body."""
     parts = list(factors(body))
     marked = [y for x, y in itertools.pairwise(parts) if x == Symbol("d") and isinstance(y, Symbol)]
+    if operator.sup or isinstance(operator.sub, Number):
+        raise Unreadable("an integral between two limits is out of scope", operator.span)
     sort = operator.sub and letters.set_sort(operator.sub)
-    if marked and (operator.sub is None or sort):
-        operator = replace(operator, sub=next((x for x in reversed(marked) if letters.sort_of(x) == sort), marked[-1]))
-    for place in reversed(range(len(parts) - 1)):
-        if parts[place : place + 2] in [[Symbol("d"), variable] for variable in bound_by(operator)] and len(parts) > 2:
+    is_set = operator.sub and plain(operator.sub)[0] in "\\Ω"
+    if marked and (operator.sub is None or sort or is_set):
+        operator = replace(
+            operator,
+            sub=next((x for x in reversed(marked) if letters.sort_of(x) == sort), marked[-1]) if sort else marked[-1],
+        )
+    for variable in bound_by(operator):
+        if (place := _differential(parts, variable)) is not None and len(parts) > 2:
             del parts[place : place + 2]
+    scope.step.note(traits.INTEGRAL)
     return replace(operator, name="\\sum"), product_of(parts)
 
 
-def _sorts_in(item: Joined) -> list[t.Sort | None]:
-    """Read the set of `s ∈ S` or `(s, a) ∈ S × A`."""
+def _sorts_in(item: Joined) -> list[t.Sort | None] | None:
+    """Read the set of `s ∈ S` or `(s, a) ∈ S × A`. Return None for one with a name of its own."""
     subject, domain = item.operands[0], item.operands[-1]
-    sorts = (
-        [letters.set_sort(domain)]
-        if letters.set_sort(domain)
-        else [letters.set_sort(x) for x in factors(domain) if not is_named(x, "·")]
-    )
-    is_everything = plain(subject) == "τ" or (is_named(subject, "π") and plain(domain) == "Π")
-    if item.signs != ("in",) or not (all(sorts) or is_everything):
+    if item.signs != ("in",):
         raise Unreadable(f"the range `{plain(item)}` is out of scope", item.span)
-    return sorts
+    parts = [domain] if letters.set_sort(domain) else [x for x in factors(domain) if not is_named(x, "·")]
+    sorts = [letters.set_sort(x) for x in parts]
+    is_everything = plain(subject) == "τ" or (is_named(subject, "π") and plain(domain) == "Π")
+    is_product = len(parts) > 1 and all(map(sets.letter_of, parts))
+    if all(sorts) or is_everything or is_product or (plain(domain) == "\\mathbb{R}" and is_named(subject, "r")):
+        return sorts
+    if is_named(subject, "π") or letters.is_index(subject, letters.INTEGERS - letters.ENTRIES):
+        raise Unreadable(f"the range `{plain(item)}` is out of scope", item.span)
+    return None
 
 
-def _numbers_everything(item: Node, top: Node | None) -> bool:
-    """Whether a range is like `j = 1, ..., n`, for authors who number their states."""
-    return plain(item)[1:] == "=1" and top is not None and plain(top) in ("n", "N", "S", "|S|", "|\\mathcal{S}|")
+def _counted_sort(item: Node, top: Node | None, scope: Scope) -> t.Sort | None:
+    """Return the sort of a range such as `j = 1, ..., n` or `i ∈ [K]`, which numbers states, arms or entries."""
+    if not isinstance(item, Joined) or not isinstance(subject := item.operands[0], Symbol):
+        return None
+    last = item.operands[-1]
+    top = last.body if item.signs == ("in",) and isinstance(last, Group) and last.bracket == "[" else top
+    if top is None or (item.signs != ("in",) and plain(item)[1:] != "=1") or subject.name in "sru":
+        return None
+    sort = letters.sort_of(subject) or loose_sort(subject, None, scope)
+    known = scope.step.table.latest(Dimension, plain(top))
+    is_size = isinstance(top, Group) and letters.set_sort(top.body) == sort
+    if not t.is_finite(sort) or not (is_size or isinstance(top, Symbol)) or (known and known.sort != sort):
+        return None
+    scope.step.note(traits.COUNTS.of(plain(top)), sort)
+    return sort
 
 
 class _Binders:
@@ -195,9 +239,9 @@ class _Binders:
         compares = isinstance(item, Joined) and item.signs[0] in ("=", "!=")
         if subject in self.bound or (compares and self.bound and subject not in free_symbols(self.body)):
             self.filters.append(item)
-        elif "state" in self.scope.step.ask(traits.SORT.of(plain(subject))) and _numbers_everything(item, self.top):
+        elif sort := _counted_sort(item, self.top, self.scope):
             self.top = None
-            self._bind(subject, "state")
+            self._bind(subject, sort)
         elif (self.top or self.name == "sum" or not compares) and (limits := _limits(item, self.top, self.scope)):
             self._bind(limits[0], "int", limits[1:])
         elif isinstance(item, Joined) and item.signs == ("!=",):
@@ -206,8 +250,9 @@ class _Binders:
         else:
             variables = variables_of(subject)
             sorts = _sorts_in(item) if isinstance(item, Joined) else []
-            for node, sort in zip(variables, sorts + [None] * len(variables), strict=False):
+            for node, sort in zip(variables, (sorts or []) + [None] * len(variables), strict=False):
                 self._bind(node, sort)
+            self.filters += [item] * (sorts is None)
 
     def _bind(self, node: Node, sort: t.Sort | None, ends: tuple[Term, Term | None] | None = None) -> None:
         outer, name = self.scope, self.name
@@ -216,6 +261,8 @@ class _Binders:
             wrap, self.scope = _over_trajectories(node, outer)
         elif (spread := as_spread(node)) and name == "sum":
             wrap, self.scope = _over_slots(spread, outer)
+        elif isinstance(node, Symbol) and members.is_response(node, outer) and name == "sum":
+            wrap, self.scope = responses.bind(node, outer)
         elif is_named(node, "π"):
             wrap, self.scope = _over_policies(name, node, outer)
         else:
@@ -229,8 +276,38 @@ class _Binders:
         self.wraps.append(wrap)
 
 
+def _with_lists_closed(items: list[Node]) -> list[Node]:
+    """Write `j = 1, 2` as `j ∈ {1, 2}`."""
+    first, *rest = items
+    if (
+        not rest
+        or not isinstance(first, Joined)
+        or first.signs != ("=",)
+        or not all(isinstance(x, Number) for x in rest)
+    ):
+        return items
+    return [
+        Joined(
+            "relation", ("in",), (first.operands[0], Group("{", list_of([first.operands[1], *rest]))), span=first.span
+        )
+    ]
+
+
+def _filtered(name: str, condition: Term, term: Term, wraps: list[Wrap]) -> Term:
+    """Leave out the values at which a condition is 0. The extreme of no value at all is undefined."""
+    if name in ("sum", "prod"):
+        return mul(condition, term) if name == "sum" else t.Cases(condition, term, ONE)
+    binders = [x for x in (wrap(ONE) for wrap in wraps) if isinstance(x, t.Over) and t.is_finite(x.var.sort)]
+    if len(binders) < len(wraps):
+        raise Unreadable(f"a {name} over only some integers or policies is out of scope")
+    variables = tuple(binder.var for binder in binders)
+    worst = quantities.over("min" if name.endswith("max") else "max", variables, term)
+    some = quantities.over("max", variables, condition)
+    return t.Cases(condition, term, add(worst, divide(number(-1 if name.endswith("max") else 1), some)))
+
+
 def big_operator(operator: Symbol, body: Node, scope: Scope) -> Quantity:
-    operator, body = _integrated(operator, body) if operator.name == "\\int" else (operator, body)
+    operator, body = _integrated(operator, body, scope) if operator.name == "\\int" else (operator, body)
     name = operator.name[1:]
     items = [item for part in operands(operator.sub, "colon") for item in operands(part)]
     if not items and name not in ("sum", "prod"):
@@ -239,18 +316,20 @@ def big_operator(operator: Symbol, body: Node, scope: Scope) -> Quantity:
     if not items or name.startswith("big"):
         raise Unreadable(f"`{plain(operator)}` {'is out of scope' if items else 'has no index'}", operator.span)
     binders = _Binders(name, operator.sup, body, scope)
-    for item in items:
+    for item in _with_lists_closed(items):
         binders.add(item)
-    filtered_extreme = binders.filters and name not in ("sum", "prod")
-    if binders.top is not None or filtered_extreme or (name.startswith("arg") and len(binders.wraps) > 1):
+    if binders.top is not None or (name.startswith("arg") and len(binders.wraps) > 1):
         raise Unreadable(f"the range of `{plain(operator)}` is out of scope", operator.span)
     quantity = quantities.numeric(binders.scope.read(body))
     if name == "prod" and quantity.square:
         raise Unreadable("a product of many matrices is out of scope", operator.span)
-    term = quantity.term if name == "sum" else quantities.entries(quantity)
-    if binders.filters:
-        condition = mul(*(comparison(item, binders.scope) for item in binders.filters))
-        term = mul(condition, term) if name == "sum" else t.Cases(condition, term, ONE)
+    condition = mul(*(comparison(item, binders.scope) for item in binders.filters))
+    term = quantity.term if condition is ONE else _filtered(name, condition, quantity.term, binders.wraps)
     for wrap in reversed(binders.wraps):
         term = wrap(term)
+    if isinstance(term, t.Range) and term.high and isinstance(condition, t.Test) and condition.relation == "!=":
+        # What is left out of a range is one of its indices.
+        other = condition.right if condition.left is term.var else condition.left
+        if isinstance(other, t.Var) and other.sort == "int":
+            term = t.Cases(mul(t.Test("<=", term.low, other), t.Test("<=", other, term.high)), term, t.UNDEFINED)
     return quantity.holding(term)

@@ -5,10 +5,21 @@ from functools import cache
 from typing import NamedTuple
 
 from symcheck.core.build import equal, mul
-from symcheck.core.terms import NEXT, STATE
+from symcheck.core.terms import NEXT, STATE, Fn
 from symcheck.resolve import letters, traits
 from symcheck.resolve.entries import PolicyLetter
-from symcheck.resolve.formulas import distributions, functions, policies, probabilities, rewards, values
+from symcheck.resolve.formulas import (
+    bandits,
+    distributions,
+    functions,
+    laws,
+    policies,
+    probabilities,
+    random_variables,
+    responses,
+    rewards,
+    values,
+)
 from symcheck.resolve.formulas.conditions import Law
 from symcheck.resolve.formulas.quantities import NEXT_ACTION, Quantity
 from symcheck.resolve.formulas.scope import Scope
@@ -35,7 +46,11 @@ def _policy(use: Use, scope: Scope) -> Quantity | None:
         scope.guess(f"`{plain(symbol)}` was read as a policy", symbol, f"policy {symbol.name}")
     if conditional:
         scope.step.note(traits.POLICY.of(symbol.name))
-    if not (conditional or is_policy(symbol, scope)) or symbol.name == "θ":
+    if (
+        not (conditional or is_policy(symbol, scope))
+        or symbol.name == "θ"
+        or (letters.is_theta(symbol) and not use.call)
+    ):
         return None
     if symbol.name != "π" and not conditional and len(use.inputs) < 2 and scope.step.declares(symbol.name):
         return None
@@ -48,6 +63,10 @@ def _policy(use: Use, scope: Scope) -> Quantity | None:
         if part is not None and letters.is_theta(part):
             scope.step.note(traits.THETA.of(plain(part)[0]))
     return probabilities.acting(policies.of_use(use, scope), use, scope)
+
+
+def _language_model(use: Use, scope: Scope) -> Quantity | None:
+    return responses.chance(policies.of_use(use, scope), use, scope) if responses.takes_tokens(use, scope) else None
 
 
 def _trajectory_law(use: Use, scope: Scope) -> Quantity | None:
@@ -112,6 +131,20 @@ SYMBOLS = (
         "α β ε e", r"\alpha; \beta; \epsilon; e", "any real constants; e is Euler's number", _if_scripted_constant, True
     ),
     Entry(
+        "π p P q μ b",
+        r"\pi_\theta(y_t | x, y_{<t}); \pi(o_{i,t} | q, o_{i,<t})",
+        "the probability of a token, given all before it; beside one, π(y|x) is that of a whole response",
+        _language_model,
+    ),
+    Entry("𝜋", r"2 \pi", "the number π", lambda use, scope: Quantity(Fn("pi", ()))),
+    Entry(
+        "μ q Q r R",
+        r"\mu_a; q_*(a); r(a)",
+        "the mean reward of a bandit's arm; where the text speaks of arms, μ^* is the best one",
+        bandits.mean_reward,
+        True,
+    ),
+    Entry(
         "V v U",
         r"V^\pi(s); v_\pi(s); U^\pi(s); V^*(s); V(s); V^\pi",
         "the state value, of a policy or optimal; a vector without its argument",
@@ -143,7 +176,19 @@ SYMBOLS = (
         "μ ρ ν d p P D", r"\mu(s); \rho_0(s); d_0(s); p_0(s)", "a start distribution", distributions.start_distribution
     ),
     Entry("p P", r"P_t^\pi(s)", "the distribution of the state at a time", _distribution_at_time),
-    Entry("p q P", r"p(x); q(x); p_\theta(x)", "any distribution over a finite set", functions.any_distribution, True),
+    Entry(
+        " ".join(sorted(letters.PROBABILITIES)),
+        r"P(X = x | Y = y); P(X \ge c)",
+        "the probability of an event about random variables",
+        random_variables.chance,
+    ),
+    Entry(
+        r"p q P \Pr \mathbb{P}",
+        r"p(x); q(z); p(x, z); p(z | x); p_\theta(x | z)",
+        "any law over finite sets, with its marginals and conditionals",
+        laws.joint,
+        True,
+    ),
     Entry(
         " ".join(sorted(letters.PROBABILITIES)),
         r"P(s'|s,a); P(s,a,s'); P_{ss'}^a; P_a(s,s'); p(s',r|s,a); \hat P(s'|s,a)",
@@ -169,6 +214,12 @@ SYMBOLS = (
     ),
     Entry("Π", r"\Pi^\pi", "the matrix that averages Q over a policy's actions", _policy_matrix, True),
     Entry("G", "G_t", "the discounted return from time t", rewards.future_return),
+    Entry(
+        r"H I \mathcal{H} \mathbb{H}",
+        r"H(X); H(X | Y); I(X, Y)",
+        "the entropy or mutual information of random variables",
+        random_variables.information,
+    ),
     Entry(r"H \mathcal{H} \mathbb{H}", r"H(\pi(\cdot|s))", "entropy", functions.entropy),
     Entry(
         r"D d \mathcal{D} \mathbb{D} \KL \TV",
@@ -185,6 +236,14 @@ SYMBOLS = (
     Entry(r"\mathbb{1} \mathbb{I} I", r"I; \mathbf{1}", "the identity matrix and the vector of ones", functions.unit),
     Entry(r"e δ \mathbb{1}", r"e_s; \delta_s", "the vector that is 1 at one state", functions.basis_vector, True),
     Entry(r"\clip", r"\text{clip}(\alpha, 0, 1)", "the nearest number in an interval", functions.clip),
+    Entry(r"σ \text{sigmoid}", r"\sigma(\alpha)", "the logistic function", functions.logistic, True),
+    Entry(r"\mathcal{N}", r"\mathcal{N}(\alpha | \beta, \epsilon^2)", "the normal density", functions.normal_density),
+    Entry(
+        r"\text{mean} \text{std}",
+        r"\text{mean}(r_1, \dots, r_G); \text{std}(\{r_j\}_{j=1}^G)",
+        "the mean and the standard deviation of a group",
+        functions.statistic,
+    ),
     Entry(r"\text{greedy}", r"\text{greedy}(Q^\pi)(s)", "the best action for a value function", functions.greedy),
     Entry(
         r"\text{stationary}",
@@ -203,6 +262,7 @@ SYMBOLS = (
 # Defaults that are themselves written in the notation.
 PRELUDE = {
     r"\delta_t := R_{t+1} + \gamma V(S_{t+1}) - V(S_t)": "the TD error",
+    r"\Delta_a := \max_{a'} r(a') - r(a)": "the gap of an arm",
     r"\rho_t := \frac{\pi(A_t|S_t)}{b(A_t|S_t)}": "the importance ratio",
     r"\rho_{t:h} := \prod_{k=t}^{h} \frac{\pi(A_k|S_k)}{b(A_k|S_k)}": "the importance ratio of several moves",
     r"G_{t:h} := \sum_{k=t}^{h-1} \gamma^{k-t} R_{k+1} + \gamma^{h-t} V(S_h)": "the n-step return",

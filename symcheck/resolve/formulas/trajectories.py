@@ -140,7 +140,8 @@ def move_reward(time: Term, scope: Scope) -> Term:
     if given and given.reward_arguments:
         reading = "transition"
     else:
-        reading = "random" if scope.step.shows(traits.RANDOM_REWARDS) else scope.step.choose("rewards")
+        is_random = scope.step.shows(traits.RANDOM_REWARDS) or scope.step.ask(traits.ARMS)
+        reading = "random" if is_random else scope.step.choose("rewards")
     if reading == "random":
         scope.step.note(traits.OUTCOMES)
         return until_the_end(mdp.outcome_value(at_time("outcome", time, scope), scope), time, scope)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 
 from symcheck.resolve import letters, traits
-from symcheck.resolve.entries import Name, PolicyLetter
+from symcheck.resolve.entries import Definition, Name, PolicyLetter
 from symcheck.resolve.formulas.quantities import Quantity
 from symcheck.resolve.formulas.scope import Policy, Scope, Theta
-from symcheck.resolve.formulas.variables import is_element
+from symcheck.resolve.formulas.variables import is_element, is_real
 from symcheck.syntax.printing import plain, stem
 from symcheck.syntax.tree import (
     Group,
@@ -95,6 +95,13 @@ def is_argument_list(node: Node | None, scope: Scope) -> bool:
         return (
             len(rest) == 1 and is_policy(head, scope) and isinstance(rest[0], Group) and is_element(rest[0].body, scope)
         ) or is_named(head, "\\argmax", "\\argmin")
+    if (
+        is_named(body, "y", "z")
+        and isinstance(body, Symbol)
+        and not is_real(body, scope)
+        and plain(body) not in scope.names
+    ):
+        return True
     return is_element(body, scope) or is_policy(body, scope) or is_named(body, "τ", "·", ".") or letters.is_theta(body)
 
 
@@ -106,7 +113,9 @@ def split_power(symbol: Symbol, scope: Scope) -> tuple[Symbol, Node | None]:
     bare = Symbol(symbol.name, symbol.accent, symbol.primes, symbol.sub, span=symbol.span)
     if is_named(sup, "*", "+") or (isinstance(sup, Symbol) and letters.is_word(sup)) or is_policy(sup, scope):
         return symbol, None
-    scalar = symbol.name in letters.CONSTANTS | {"e"} and symbol.sub is None
+    scalar = (symbol.name in letters.CONSTANTS | {"e"} and symbol.sub is None) or (
+        symbol.name.isupper() and is_real(symbol, scope) and letters.is_index(sup)
+    )
     if scalar or isinstance(scope.names.get(plain(bare)), Quantity) or is_named(sup, "⊤", "T"):
         return bare, sup
     if symbol.name in ITERATED and isinstance(sup, Number) and sup.value in (0, 1):
@@ -139,6 +148,12 @@ def _state_pair(script: Node | None, scope: Scope) -> tuple[Node, ...]:
     if len(parts) == 3 and is_element(parts[0], scope) and is_policy(parts[1], scope):
         return parts[0], Product(parts[1:], span=parts[1].span)
     return parts if len(parts) == 2 and all(plain(part) in "ijxy" for part in parts) else ()
+
+
+def _is_argument(item: Node, function: Symbol, scope: Scope) -> bool:
+    """Whether a function was defined with the weights w as a plain argument, although a gradient is taken by them."""
+    case = scope.step.table.latest(Definition, stem(function)) if letters.is_theta(item) else None
+    return isinstance(item, Symbol) and case is not None and any(is_named(x, item.name) for x in case.arguments)
 
 
 def use_of(symbol: Symbol, call: Group | None, scope: Scope) -> Use:
@@ -199,15 +214,24 @@ def use_of(symbol: Symbol, call: Group | None, scope: Scope) -> Use:
             ([x for part in after for x in operands(part)], use.given),
         ):
             for item in items:
+                if isinstance(item, Joined) and item.signs in (("≻",), ("≺",)):
+                    use.labels.append("≻")
+                    target.extend(item.operands[:: 1 if item.signs == ("≻",) else -1])
+                    continue
                 # A comma is sometimes left out between a state and an action.
                 juxtaposed = isinstance(item, Product) and all(letters.time_of(x) for x in item.factors)
-                if is_policy(item, scope) and symbol.name not in (
-                    "D",
-                    "\\KL",
-                    "\\TV",
-                    "H",
-                    "\\mathcal{H}",
-                    "\\mathcal{D}",
+                if (
+                    is_policy(item, scope)
+                    and not _is_argument(item, symbol, scope)
+                    and symbol.name
+                    not in (
+                        "D",
+                        "\\KL",
+                        "\\TV",
+                        "H",
+                        "\\mathcal{H}",
+                        "\\mathcal{D}",
+                    )
                 ):
                     use.policies.append(item)
                 else:

@@ -7,7 +7,7 @@ from symcheck.core.build import ONE, at, subtract, total
 from symcheck.core.terms import ACTION, STATE, Term
 from symcheck.resolve import letters, traits
 from symcheck.resolve.entries import Departure
-from symcheck.resolve.formulas import mdp, policies, trajectories
+from symcheck.resolve.formulas import bandits, mdp, policies, trajectories
 from symcheck.resolve.formulas.conditions import Law
 from symcheck.resolve.formulas.indexing import indexed
 from symcheck.resolve.formulas.quantities import Quantity, number
@@ -47,6 +47,7 @@ def _stage_values(use: Use, where: mdp.World, scope: Scope) -> tuple[Term, Term]
             letters.mentions(use.integers[0], "h", "H")
             or "H" in scope.step.ask(traits.HORIZONS)
             or scope.step.shows(traits.STAGES)
+            or "finite-horizon" in scope.step.table.conventions
         )
     ):
         scope.guess(
@@ -160,8 +161,10 @@ def state_value(use: Use, scope: Scope) -> Quantity | None:
 
 def action_value(use: Use, scope: Scope) -> Quantity | None:
     if (
-        use.symbol.name == "q" and not (use.starred or len(use.inputs) == 2 or (use.policies and not use.inputs))
-    ) or use.given:
+        (use.symbol.name == "q" and not (use.starred or len(use.inputs) == 2 or (use.policies and not use.inputs)))
+        or use.given
+        or (len(use.inputs) == 1 and bandits.is_arm(use.inputs[0], scope))
+    ):
         return None
     pair = None if use.starts else _values(use, scope)
     return pair and _applied(pair[1], (STATE, ACTION), use, scope)

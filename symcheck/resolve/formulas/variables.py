@@ -8,6 +8,7 @@ from symcheck.core.terms import (
     OUTER_TRACK,
     Cases,
     Element,
+    Param,
     Sample,
     Slot,
     Sort,
@@ -18,11 +19,12 @@ from symcheck.core.terms import (
 )
 from symcheck.resolve import letters, traits
 from symcheck.resolve.binding import free_symbols
-from symcheck.resolve.entries import Definition, Elements
+from symcheck.resolve.entries import Declaration, Definition, Elements
+from symcheck.resolve.formulas import members
 from symcheck.resolve.formulas.quantities import Quantity, number
 from symcheck.resolve.formulas.scope import Scope, Theta
 from symcheck.syntax.indices import linear
-from symcheck.syntax.printing import plain
+from symcheck.syntax.printing import plain, stem
 from symcheck.syntax.tree import (
     Group,
     Joined,
@@ -38,6 +40,9 @@ from symcheck.syntax.tree import (
 )
 
 ARTICLES = {"state": "a state", "action": "an action", "outcome": "a reward", "int": "an integer", "real": "a number"}
+
+
+OTHER = "an element of another set"
 
 
 def integer(node: Node, scope: Scope) -> Term:
@@ -145,32 +150,83 @@ def is_element(node: Node, scope: Scope) -> bool:
         return is_finite(bound.term.result)
     if named_element(node, None, scope):
         return True
-    if not isinstance(node, Symbol) or scope.step.ask(traits.VECTOR.of(plain(node))):
+    if not isinstance(node, Symbol) or scope.step.ask(traits.VECTOR.of(plain(node))) or is_real(node, scope):
         return False
+    if plain(node) == "o" or scope.step.is_random(plain(node)) or members.is_member(node, scope):
+        return True
     if letters.time_of(node) is None and (
         node.name in "XU" or isinstance(node.sup, Number) or letters.is_index(node.sup)
     ):
         return False
     if node.name in "AS" and node.sup:
         return False
-    return letters.sort_of(node) is not None or bool(
-        {"state", "action"} & set(scope.step.ask(traits.SORT.of(plain(node))))
-    )
+    return letters.sort_of(node) is not None or is_used_as_element(node, scope)
+
+
+def is_used_as_element(node: Node, scope: Scope) -> bool:
+    return any(sort not in ("int", "outcome") for sort in scope.step.ask(traits.SORT.of(plain(node))))
+
+
+def is_real(symbol: Symbol, scope: Scope) -> bool:
+    """Whether a letter was declared, or is used, as a number, a vector or a matrix."""
+    declared = scope.step.table.latest(Declaration, symbol.name)
+    is_declared = declared is not None and declared.shape is not None and set(declared.sorts or ()) <= {"int"}
+    defined = scope.step.table.latest(Definition, symbol.name) if plain(symbol) in (*"xuXUA",) else None
+    is_declared = is_declared or bool(defined and not (defined.arguments or defined.integers or any(defined.name[1:])))
+    is_timed_action = symbol.name == "A" and letters.time_of(symbol) is not None
+    return (is_declared or bool(scope.step.ask(traits.ARRAY.of(stem(symbol))))) and not is_timed_action
+
+
+def loose_sort(symbol: Symbol, want: Sort | None, scope: Scope) -> Sort:
+    """Return the sort of a letter that has none of its own: the one that its places ask for, or else its usual one."""
+    keys = [traits.WANTED.of(plain(symbol)), *[traits.WANTED.of(symbol.name)] * (not letters.is_index(symbol))]
+    for key in keys if want and is_finite(want) else ():
+        scope.step.note(key, want or "")
+    wanted = next((sort for key in keys for sort in scope.step.ask(key)[-1:]), None)
+    usual = "int" if letters.is_index(symbol) else letters.LOOSE.get(symbol.name, f"set {symbol.name}")
+    return want or wanted or usual
+
+
+def value_of(symbol: Symbol, variable: Term, scope: Scope) -> Term:
+    """Read a variable as a number. Each element of its set stands for any real value."""
+    if symbol.name in "sS" or variable.result == "token":
+        return variable
+    if symbol.name in letters.ACTIONS and not scope.step.is_random(plain(symbol)):
+        scope.guess(f"`{plain(symbol)}` was read as one of finitely many real actions", symbol)
+    has_own_values = scope.step.ask(traits.RANDOM_VARIABLES) or scope.step.is_random(plain(symbol))
+    owner = next(iter(scope.step.ask(traits.VALUE_OF.of(plain(symbol)))), symbol.name.upper())
+    return Param(f"value of {owner}" if has_own_values else "value", "other", "real", (variable,))
 
 
 def _free_element(symbol: Symbol, want: Sort | None, scope: Scope) -> Term | None:
     name = plain(symbol)
     sort = letters.sort_of(symbol) or ("outcome" if symbol.name in letters.REWARDS else None)
-    if sort is None and symbol.name in letters.LOOSE:
-        sort = want or letters.LOOSE[symbol.name]
+    if scope.step.is_random(name):
+        return Var(name, sort or "state")
+    if sort is None and (symbol.name in letters.LOOSE or symbol.name in letters.OTHER_VARIABLES):
+        sort = loose_sort(symbol, want, scope)
     if sort is None or not is_finite(sort):
         return None
-    if symbol.sub and not (letters.is_word(symbol.sub) or letters.is_index(symbol.sub)):
+    is_labelled = symbol.name in (*letters.RESPONSES, "z") and not letters.mentions(symbol, "*")
+    if symbol.sub and not (is_labelled or letters.is_word(symbol.sub) or letters.is_index(symbol.sub)):
         raise Unreadable(f"the subscript of `{name}` is not a time", symbol.span)
-    if symbol.sub or symbol.sup:
+    if (symbol.sub or symbol.sup) and not is_labelled:
         scope.guess(f"`{name}` was read as any {sort}", symbol, f"define {name} := ...")
+    if is_real(symbol, scope) and scope.step.ask(traits.VECTORS):
+        scope.guess(f"`{name}` was read both as a vector and as one of finitely many {sort}s", symbol)
     scope.step.note(traits.SORT.of(name), sort)
     return Var(name, sort)
+
+
+def _member(symbol: Symbol, want: Sort | None, scope: Scope) -> Term | None:
+    """Read one of several samples, a token of a response, or a whole response."""
+    if (found := members.of_response(symbol, integer, scope)) is not None:
+        return found
+    if (index := members.sample_index(symbol, scope)) is None:
+        return None
+    sort = letters.sort_of(symbol) or loose_sort(Symbol(symbol.name), want, scope)
+    scope.step.note(traits.SORT.of(plain(symbol)), sort)
+    return members.sample(symbol, sort, integer(index, scope), scope)
 
 
 def element(node: Node, want: Sort | None, scope: Scope) -> Term:
@@ -188,18 +244,25 @@ def element(node: Node, want: Sort | None, scope: Scope) -> Term:
     term = bound.term if isinstance(bound, Quantity) and not bound.axes else named_element(node, want, scope)
     if term is None and isinstance(node, Symbol):
         defined = (node.sup or node.accent) and scope.step.table.latest(Definition, Symbol(node.name))
-        term = timed(node, scope) or (
-            None if defined and is_finite(scope.read(node).term.result) else _free_element(node, want, scope)
+        term = (
+            _member(node, want, scope)
+            or timed(node, scope)
+            or (None if defined and is_finite(scope.read(node).term.result) else _free_element(node, want, scope))
         )
         if term is None and not defined:
-            wanted = ARTICLES[want] if want else "a state or an action"
+            wanted = ARTICLES.get(want, OTHER) if want else "a state or an action"
             raise Unreadable(f"`{plain(node)}` stands where {wanted} should", node.span)
     if term is None:
         term = scope.read(node).term
     if not is_finite(term.result) or (want and term.result != want):
-        if want and isinstance(node, Symbol) and node.name in letters.LOOSE:
-            scope.step.note(traits.SORT.of(plain(node)), want)
-        found, wanted = ARTICLES.get(term.result, "a number"), ARTICLES[want or "state"]
+        if (
+            want
+            and isinstance(node, Symbol)
+            and not letters.sort_of(node)
+            and (node.name in letters.REWARDS) == (want == "outcome")
+        ):
+            scope.step.note(traits.SORT.of(plain(node)), loose_sort(node, want, scope))
+        found, wanted = ARTICLES.get(term.result, OTHER), ARTICLES.get(want or "state", OTHER)
         raise Unreadable(f"`{plain(node)}` is {found}, but stands where {wanted} should", node.span)
     return term
 
