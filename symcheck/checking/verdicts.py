@@ -232,6 +232,8 @@ class Verdicts:
             self.false += [question] * _is_surely_false(answer)
             self.false_definitions.add(question)
             self._define(case, said, proposal)
+        elif proposal and said.has_new_ingredients(role, answer.meaning.bare):
+            self._define(case, said, proposal)
         elif role.kind is Kind.UPDATE:
             step.verdict, step.message = "skipped", AN_UPDATE
         elif not self._holds_when_rounded(case, question):

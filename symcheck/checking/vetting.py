@@ -14,8 +14,9 @@ from symcheck.syntax.tree import Unreadable
 
 def _diverges(question: Question, readings: Readings) -> bool:
     claims = (question.meaning(choices).claim for choices in readings.variants(question, readings.choices, changes=1))
-    found = [screen(claim, readings.options.seed) for claim in [next(claims)] if claim]
-    return bool(found and found[0].diverges) and all(screen(x, readings.options.seed).diverges for x in claims if x)
+    found = (screen(claim, readings.options.seed) for claim in claims if claim)
+    first = next(found, None)
+    return bool(first and first.diverges) and all(other.verdict == "undefined" for other in found)
 
 
 def vet(case: Case, proposal: Proposal, table: SymbolTable, readings: Readings, grounds: Grounds) -> None:

@@ -53,6 +53,7 @@ PROPORTIONAL = Kind[bool]().of()
 UNKNOWNS = Kind[str]().of()
 FACTOR = Kind[bool]()  # of a symbol that stands somewhere with no bracket after it
 DEPENDS_ON = Kind[Node]()  # the indices around a symbol that has no meaning
+INDICES_AROUND = Kind[frozenset[Node]]()  # each occurrence of such a symbol
 TERMS_OF = Kind[Term]()  # the indices at which a recurrence is used
 SHAPE = Kind[tuple[Var, ...]]()  # of a recurrence
 

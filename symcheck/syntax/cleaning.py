@@ -212,6 +212,9 @@ class _Cleaner:
         return like(first, text, self.tokens[self.at - 1])
 
     def letters(self, first: Token) -> Token:
+        if first.text + self.peek() + self.peek(1) + self.peek(2) == "s.t.":
+            self.at += 3
+            return like(first, "\\text{s.t.}", self.tokens[self.at - 1])
         if not self.peek().isalpha():
             return first
         ahead = first.text + "".join(self.peek(i) for i in range(12))
@@ -228,7 +231,7 @@ class _Cleaner:
         else:
             raw = self.raw_argument()
         word = "".join(part.text for part in raw if part.text not in sp.INVISIBLE)
-        if font in ("upright", "bold") and len(word) > 1 and re.fullmatch(r"[A-Za-z-]+", word):
+        if font in ("upright", "bold") and len(word) > 1 and re.fullmatch(r"[A-Za-z-]+|s\.t\.?", word):
             self.words(token, [part for part in raw if part.text not in sp.INVISIBLE], self.tokens[self.at - 1], out)
             return
         inside = self.inner(raw)
@@ -377,6 +380,7 @@ def clean(tokens: Sequence[Token]) -> list[Token]:
     if len(tokens) > MAX_TOKENS:
         raise Unreadable(f"the formula has more than {MAX_TOKENS:,} tokens", Span(tokens[0].start, tokens[0].end))
     cleaned = respelling.without_end_marks(_Cleaner(respelling.decomposed(tokens)).everything())
+    cleaned = respelling.without_stray_marks(cleaned)
     respelling.read_angle_brackets(cleaned)
     respelling.read_left_arrows(cleaned)
     return cleaned

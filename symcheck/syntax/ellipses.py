@@ -324,4 +324,4 @@ def _rewrite(node: Node) -> Node:
 
 
 def without_ellipses(node: Node) -> Node:
-    return _rewrite(node)
+    return node if is_named(node, "…") else _rewrite(node)

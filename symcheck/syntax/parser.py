@@ -10,6 +10,7 @@ from symcheck.documents.source import Span
 from symcheck.syntax import spellings as sp
 from symcheck.syntax.cleaning import FAULTS, MAX_DEPTH
 from symcheck.syntax.ellipses import without_ellipses
+from symcheck.syntax.printing import mark as printed
 from symcheck.syntax.tree import (
     Group,
     Joined,
@@ -25,6 +26,7 @@ from symcheck.syntax.tree import (
     is_named,
     product_of,
 )
+from symcheck.syntax.tree import factors as factors_of
 
 MAX_DIGITS = 1_000
 MAX_OPERANDS = 1_000
@@ -130,7 +132,7 @@ class _Parser:
         return terms[0] if signs == [1] else Sum(tuple(signs), tuple(terms), span=self.span_from(start))
 
     def product(self) -> Node:
-        factors = [self.factor()]
+        factors = list(factors_of(self.factor()))
         while True:
             last = factors[-1]
             waiting = isinstance(last, Symbol) and last.name in (
@@ -200,19 +202,30 @@ class _Parser:
             node = Group("(", Group("(", self.argument(), sup=Quotient(Number(Fraction(1)), degree)))
         elif text in sp.ACCENTS:
             node = self.argument()
-            if not isinstance(node, Symbol):
-                raise Unreadable("an accent stands over more than one symbol", self.span_from(start))
-            node = replace(node, accent=text[1:] + node.accent)
+            node = self.accented(text[1:], node, start)
         elif text in ("\\cases", "\\matrix"):
             self.accept("{")
             node = self.inside("}", self.cases if text == "\\cases" else self.matrix)
         elif text == "π" and self.texts[start - 1] == "2" and self.texts[self.at] not in ("(", "_", "^", "'", "["):
             node = Symbol("𝜋")  # the number
-        elif text == "Δ" and self.texts[self.at] in ("θ", "w") and self.texts[self.at + 1] != "(":
+        elif text == "Δ" and self.texts[self.at] in (*"θwQV",):
             node, self.at = Symbol(text + self.texts[self.at]), self.at + 1
         else:
             node = Symbol(text)
         return self.scripted(replace(node, span=self.span_from(start)), start)
+
+    def accented(self, accent: str, node: Node, start: int) -> Node:
+        """An estimated or natural gradient, such as `\\hat\\nabla_θ J`, is a symbol of its own."""
+        sign, *rest = factors_of(node)
+        if is_named(sign, "∇") and not rest:
+            self.scripted(sign, start)
+            rest = [self.factor()]
+        if is_named(sign, "∇") and isinstance(function := rest[0], Symbol) and function.name not in sp.PREFIX_OPERATORS:
+            estimate = replace(function, name=f"\\text{{∇{printed(accent)}{function.name}}}")
+            return product_of([estimate, *rest[1:]])
+        if not isinstance(node, Symbol) or rest:
+            raise Unreadable("an accent stands over more than one symbol", self.span_from(start))
+        return replace(node, accent=accent + node.accent)
 
     def scripted(self, node: Node, start: int) -> Node:
         while (mark := self.texts[self.at]) in ("_", "^", "'"):
@@ -251,9 +264,15 @@ class _Parser:
         rows = [
             [list(cell) for is_gap, cell in groupby(row, lambda x: x.text == "&") if not is_gap] for row in self.rows()
         ]
-        if any(text in ("…", "\\matrix") for text in self.texts[start : self.at]) or len({*map(len, rows)}) != 1:
-            raise Unreadable("a matrix with dots, blocks or gaps is out of scope", self.span_from(start))
-        return Matrix(tuple(_parse(_trimmed(cell)) for row in rows for cell in row), len(rows[0]))
+        rows = [row for row in rows if any(token.text != "…" for cell in row for token in cell)]
+        rows = [[cell for cell in row if [token.text for token in cell] != ["…"]] for row in rows]
+        if "\\matrix" in self.texts[start : self.at] or len({*map(len, rows)}) != 1:
+            raise Unreadable("a matrix with blocks or gaps is out of scope", self.span_from(start))
+        return Matrix(
+            tuple(_parse(_trimmed(cell)) for row in rows for cell in row),
+            len(rows[0]),
+            "…" in self.texts[start : self.at],
+        )
 
     def cases(self) -> Node:
         values: list[Node] = []

@@ -67,6 +67,24 @@ def read_left_arrows(tokens: list[Token]) -> None:
             tokens[place] = like(tokens[place], "<-")
 
 
+def without_stray_marks(tokens: list[Token]) -> list[Token]:
+    """Drop punctuation before a closing bracket, and read a closing bar that closes nothing as a plain one."""
+    kept, opened = list[Token](), 0
+    for token, following in zip(tokens, [*(x.text for x in tokens[1:]), ""], strict=False):
+        opened += (token.text == "\\lvert") - (token.text == "\\rvert")
+        if opened < 0:
+            token, opened = like(token, "|"), 0
+        ends_operand = bool(kept) and sp.ends_operand(kept[-1].text)
+        if not (
+            token.text in (".", ",")
+            and ends_operand
+            and following in ("]", ")", "\\}")
+            and token.text + following != ",)"
+        ):
+            kept.append(token)
+    return kept
+
+
 def without_end_marks(tokens: list[Token]) -> list[Token]:
     """Drop each mark that ends a row, unless it may be a blank to fill in."""
     kept: list[Token] = []

@@ -8,6 +8,7 @@ from typing import Literal
 
 from symcheck.documents.model import Token
 from symcheck.syntax import spellings as sp
+from symcheck.syntax.respelling import top_level_signs
 
 PUNCTUATION = (",", ";", ".", "，", "。")
 LAYOUT = ("&", "\\quad")
@@ -127,7 +128,16 @@ class Segment:
             return False
         inside = texts[1:-1]
         numbered = len(inside) <= 1 and all(text[0].isdigit() or text == "*" for text in inside)
-        return numbered or inside[0].startswith("\\text{") or inside[0] == "\\because"
+        is_reason = inside[0] in ("\\because", "\\forall") if inside else False
+        return numbered or is_reason or inside[0].startswith("\\text{")
+
+    @property
+    def quotes_an_equation(self) -> bool:
+        """Whether it is one equation in round brackets, as a reason beside a step is."""
+        texts, is_bracketed = [x.text for x in self.content], not any(outside for _, outside in self.tokens[1:])
+        return (
+            is_bracketed and texts[:1] == ["("] and [texts[1 + i] for i in top_level_signs(self.content[1:-1])] == ["="]
+        )
 
 
 def _separator(token: Token, last: str, later: list[str], quantified: bool) -> str | None:
@@ -253,6 +263,16 @@ def _unwrapped(tokens: Sequence[Token]) -> Sequence[Token]:
     return tokens
 
 
+def _without_reasons(row: list[Segment], continues: bool) -> list[Segment]:
+    """Drop a bracketed reason from the left of a row that continues a chain, and one in symbols from its right."""
+    first = row[0]
+    lead = replace(first, tokens=first.tokens[: first.signs[0]]) if first.signs else None
+    if continues and lead and (lead.quotes_an_equation or (lead.is_tag and len(lead.tokens) > 2)):
+        row = [replace(first, lead="row&", tokens=first.tokens[len(lead.tokens) :]), *row[1:]]
+    has_reason = len(row) > 1 and row[0].signs and row[-1].lead in ("space", "column") and row[-1].quotes_an_equation
+    return row[:-1] if has_reason and continues else row
+
+
 def rows_of(tokens: Sequence[Token]) -> list[list[Segment]]:
     rows = [row for row in _rows(_unwrapped(tokens)) if any(token.text not in (*LAYOUT, "…") for token, _ in row)]
     # A row after an operator or a sign is the rest of an expression.
@@ -260,4 +280,6 @@ def rows_of(tokens: Sequence[Token]) -> list[list[Segment]]:
     found = [
         list(_segments(row if joins(end) else _with_unknown_sign(row))) for row, end in zip(rows, ends, strict=False)
     ]
-    return list(map(_with_sides_opened, found)) if any(token.text in sp.ARROWS for token in tokens) else found
+    if any(token.text in sp.ARROWS for token in tokens):
+        return list(map(_with_sides_opened, found))
+    return [_without_reasons(row, continues=place > 0) for place, row in enumerate(found)]

@@ -103,9 +103,9 @@ ALIASES = (
 )
 
 ACCENTS = _table(r"""
-\hat \widehat
-\tilde \widetilde
-\bar \overline
+\hat \widehat \Hat
+\tilde \widetilde \Tilde
+\bar \overline \Bar
 \dot
 \check \widecheck
 \breve

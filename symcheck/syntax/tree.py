@@ -119,6 +119,7 @@ class Piecewise(Node):
 class Matrix(Node):
     cells: tuple[Node, ...]  # row by row
     width: int
+    has_dots: bool = False  # which the cells leave out
 
 
 @dataclass(frozen=True, eq=False)

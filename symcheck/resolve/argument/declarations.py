@@ -6,7 +6,7 @@ from symcheck.core.linear import constant
 from symcheck.core.terms import Sort
 from symcheck.resolve import letters
 from symcheck.resolve.binding import as_run
-from symcheck.resolve.entries import Declaration, Extent, Origin, Trajectory
+from symcheck.resolve.entries import Declaration, Extent, NamedSet, Origin, Trajectory
 from symcheck.resolve.formulas.settling import settle
 from symcheck.resolve.formulas.uses import use_of
 from symcheck.resolve.table import SymbolTable
@@ -14,10 +14,12 @@ from symcheck.syntax.indices import linear
 from symcheck.syntax.printing import plain, stem
 from symcheck.syntax.tree import (
     Group,
+    Joined,
     Node,
     Spread,
     Symbol,
     Unreadable,
+    descendants,
     is_named,
     mapped,
     operands,
@@ -83,3 +85,13 @@ def is_list_of_parts(left: Node, right: Node) -> bool:
 
 def _renamed(node: Node) -> Node:
     return Symbol("T") if node == Symbol("t") else mapped(node, _renamed)
+
+
+def named_set(table: SymbolTable, left: Node, right: Node, origin: Origin) -> SymbolTable | None:
+    """Take in `B = {x : ...}`. What the set holds is not read, so it stands for any subset."""
+    is_capital = isinstance(left, Symbol) and any(map(str.isupper, left.name)) and not letters.set_sort(left)
+    body = right.body if isinstance(right, Group) and right.bracket == "{" and not right.sub else None
+    parts = [x for x in descendants(body) if isinstance(x, Joined)] if isinstance(body, Joined) else []
+    if not is_capital or not any(x.kind in ("given", "colon") for x in parts[:2]):
+        return None
+    return table.adding(NamedSet(plain(left), False, origin=origin))

@@ -29,6 +29,7 @@ from symcheck.resolve.traits import Traits
 from symcheck.syntax.printing import plain, stem
 from symcheck.syntax.tree import (
     Joined,
+    Matrix,
     Node,
     Number,
     Piecewise,
@@ -68,6 +69,13 @@ class Proposal(NamedTuple):
     @property
     def is_a_policy(self) -> bool:
         return self.symbol.name == "π"
+
+    @property
+    def is_written_out(self) -> bool:
+        """Whether the right side is a vector or a matrix of numbers."""
+        body = self.definition.body
+        is_table = body is not None and any(isinstance(x, Matrix | Joined) for x in descendants(body))
+        return is_table and body is not None and body.names <= {"·", "/"} and not self.definition.arguments
 
     @property
     def is_circular(self) -> bool:
@@ -163,6 +171,12 @@ def _is_missing_base_case(proposal: Proposal, earlier: list[Definition]) -> bool
     return recursive and not has_base and proposal.definition.is_base_case and not proposal.mentions(letter)
 
 
+def _is_a_total(proposal: Proposal) -> bool:
+    """Whether an S is a sum, as S_N often is, and no state."""
+    body = proposal.definition.body
+    return proposal.symbol.name == "S" and body is not None and is_named(factors(body)[0], "\\sum", "\\lim")
+
+
 def _is_variable(proposal: Proposal, table: SymbolTable) -> bool:
     symbol, body = proposal.symbol, proposal.definition.body
     declared = (table.latest(Declaration, x.name) for x in letters.symbols_in(body or symbol))
@@ -170,7 +184,11 @@ def _is_variable(proposal: Proposal, table: SymbolTable) -> bool:
         return False
     # Control theory writes x_t and u_t for the state and the action; others write u_t for the return.
     controlled = symbol.name in "xu" and letters.time_of(symbol) and not proposal.mentions(*"rRγ")
-    return bool((symbol.name in "sSa" and not symbol.sup) or letters.is_index(proposal.left) or controlled)
+    return bool(
+        (symbol.name in "sSa" and not symbol.sup and not _is_a_total(proposal))
+        or letters.is_index(proposal.left)
+        or controlled
+    )
 
 
 def _may_be_an_iterate(proposal: Proposal, table: SymbolTable) -> bool:
@@ -198,7 +216,8 @@ def _standing(table: SymbolTable, choices: Choices, proposal: Proposal) -> Stand
         return "defined"
     if _is_variable(proposal, table):
         return "variable"
-    if not proposal.refers_to_itself and _is_of_another_setting(proposal, table, choices):
+    is_data = proposal.is_written_out and symbol.name not in "VvQqd"
+    if is_data or (not proposal.refers_to_itself and _is_of_another_setting(proposal, table, choices)):
         return "default"
     if "declared" in origins:
         declared = (table.entries[serial] for serial in step.used)
@@ -221,7 +240,7 @@ def _standing(table: SymbolTable, choices: Choices, proposal: Proposal) -> Stand
         unspoken = not table.latest(Definition, proposal.name) and not proposal.definition.operand
         misused = symbol.name in "VQPvqp" and "unknown" not in origins and unspoken
         return "built-in" if misused or "built-in" in origins else "new"
-    if is_finite(quantity.term.result) and not symbol.sup:
+    if is_finite(quantity.term.result) and not symbol.sup and not _is_a_total(proposal):
         return "variable"
     is_guessed = proposal.name.integers and any(guess.span == symbol.span for guess in step.guesses)
     if "built-in" in origins and not (is_guessed and _may_be_an_iterate(proposal, table)):
@@ -246,10 +265,13 @@ def _refers_to_itself(proposal: Proposal, scope: Scope) -> bool:
 
 def propose(table: SymbolTable, choices: Choices, left: Node, right: Node | None, origin: Origin) -> Proposal | None:
     numbered = {x for x in letters.symbols_in(left) if plain(x) in "ijk"} if right else set()
-    sorts = expression(table, choices, right)[1].known if numbered and right else {}
+    may_differ = numbered or any(is_named(x.sub, "μ", "ν") for x in letters.symbols_in(left))
+    sorts = expression(table, choices, right)[1].noted if may_differ and right else {}
 
     def outline(scope: Scope) -> Proposal | None:
         # In Δ_i = μ^* - μ_i, the right side shows that i is an arm.
+        for trait in (x for x in sorts if x.kind is traits.POLICY):
+            scope.step.note(trait)
         for index in numbered:
             for sort in filter(is_finite, sorts.get(traits.SORT.of(index.name), ())):
                 scope.step.note(traits.SORT.of(index.name), sort)
@@ -268,7 +290,8 @@ def _extent(proposal: Proposal) -> Extent:
     origin, symbol = proposal.definition.origin, proposal.symbol
     if origin.kind == "directive":
         return origin.lasts
-    if plain(symbol) in (*letters.CONSTANTS, "π"):
+    is_data = proposal.is_written_out and symbol.name in (*"rRPpVvQqμπd", "\\mathcal{P}", "\\mathcal{R}")
+    if is_data or plain(symbol) in (*letters.CONSTANTS, "π"):
         return min(origin.lasts, Extent.SECTION)
     return min(origin.lasts, Extent.RESULT) if symbol.name == "π" and not proposal.name.integers else origin.lasts
 

@@ -132,7 +132,7 @@ class Description:
         is_known = symbol.name in USUAL or table.latest(RandomVariable, plain(symbol))
         if self.says(Cue.INDEPENDENT) and len(group) > 1 and (is_known or self.says(Cue.RANDOM)):
             yield RandomVariable(plain(symbol), tuple(plain(x) for x in group if x != symbol), origin=origin)
-        elif self.says(Cue.RANDOM) and symbol.name not in "sSaAτrRG":
+        elif self.says(Cue.RANDOM) and not self.says(Cue.DISTRIBUTION) and symbol.name not in "sSaAτrRG":
             yield RandomVariable(plain(symbol), origin=origin)
         if is_known and self.sentence.has(Cue.INDEPENDENT) and not (len(group) > 1 and self.says(Cue.INDEPENDENT)):
             yield Doubt(symbol, origin=origin)

@@ -149,6 +149,8 @@ class Aside:
         origin = self.origin(Extent.DOCUMENT)
         if right and (along := declarations.trajectory(table, left, right, origin)) is not None:
             return along
+        if right and (named := declarations.named_set(table, left, right, origin)) is not None:
+            return named
         proposal = defining.propose(table, self.choices, left, right, origin)
         if proposal is None or proposal.refers_to_itself or proposal.standing == "variable" or plain(left) in "xuyz":
             return None

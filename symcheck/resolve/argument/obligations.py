@@ -6,7 +6,7 @@ from symcheck.resolve.argument.defining import Proposal
 from symcheck.resolve.argument.templates import tree_of
 from symcheck.resolve.binding import bound_within
 from symcheck.resolve.conventions import Choices
-from symcheck.resolve.entries import Declaration
+from symcheck.resolve.entries import Declaration, RandomVariable
 from symcheck.resolve.formulas.settling import expression
 from symcheck.resolve.table import SymbolTable
 from symcheck.syntax.printing import plain
@@ -22,7 +22,10 @@ def stray_letter(table: SymbolTable, choices: Choices, proposal: Proposal) -> st
         return None
     own = {plain(node) for node in descendants(proposal.left)}
     written = {plain(node) for node in descendants(definition.body)} - own
-    free = sorted((var for var in quantity.term.free if var.name in written), key=lambda var: var.name)
+    free = sorted(
+        (var for var in quantity.term.free if var.name in written and not table.latest(RandomVariable, var.name)),
+        key=lambda var: var.name,
+    )
     if any(map(letters.sort_of, definition.arguments)) and (
         found := [
             x for x in free if x.sort in ("state", "action") and len(x.name.rstrip("'")) == 1 and x.name.islower()
@@ -32,7 +35,7 @@ def stray_letter(table: SymbolTable, choices: Choices, proposal: Proposal) -> st
     # The time of a trajectory is often left open on purpose, but which term of a sequence is meant is not.
     terms = (x for x in letters.symbols_in(definition.body) if x.name == proposal.symbol.name and x.sub)
     indices = {name for symbol in terms for name in (symbol.sub or symbol).names} & RUNNING_INDICES
-    return next((var.name for var in free if var.name in indices and definition.integers), None)
+    return next((var.name for var in free if var.name in indices and any(definition.index_parameters)), None)
 
 
 def _outcome(table: SymbolTable, proposal: Proposal) -> Node | None:

@@ -216,7 +216,7 @@ class _Reader:
         """A probability or a step size lies between 0 and 1, and a temperature or a tolerance is positive."""
         words, template = RANGES[found.cue]
         for subject in self._nearest(found, self.mentions, NEAR // 2):
-            if subject.symbol.name in "αβεη" and not subject.is_applied:
+            if subject.symbol.name in "αβεηpσ" and not subject.is_applied:
                 relations = filled((template,), Y=subject.symbol)
                 origin = self._origin(found, subject.place, f"{plain(subject.symbol)} {words}", Extent.RESULT)
                 yield Phrase(relations, relations, Force.LIKELY, origin=origin)

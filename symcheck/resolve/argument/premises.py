@@ -214,6 +214,8 @@ def doubt(table: SymbolTable, symbols: list[Symbol], origin: Origin, is_stated: 
     A plain π soon means any policy again, and an index any integer, unless a result states the restriction.
     """
     open_ones = [x for x in dict.fromkeys(symbols) if x.name not in DETERMINED and (x.name.isalpha() or "{" in x.name)]
+    labels = {label for x in symbols for label in x.below if letters.is_word(label)}
+    open_ones = [x for x in open_ones if x not in labels]
     common = [x for x in open_ones if plain(x) == "π" or letters.is_index(x)]
     if own := [x for x in open_ones if x not in common]:
         return table.adding(*(Doubt(symbol, origin=origin) for symbol in own))

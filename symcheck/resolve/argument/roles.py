@@ -4,12 +4,14 @@ A relation about known symbols is always tried as a claim first, as a true one s
 says what it is if it does not hold.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import islice
 from typing import NamedTuple
 
+from symcheck.core.claims import Claim
 from symcheck.resolve import letters
 from symcheck.resolve.argument import declarations, defining, examples, premises
 from symcheck.resolve.argument.defining import Proposal
@@ -18,11 +20,26 @@ from symcheck.resolve.argument.reader import Voice
 from symcheck.resolve.conventions import Choices
 from symcheck.resolve.entries import Declaration, Definition, Doubt, Extent, Force, Origin, Phrase, Restatement
 from symcheck.resolve.formulas.relations import normalised
+from symcheck.resolve.formulas.settling import expression
 from symcheck.resolve.table import SymbolTable
 from symcheck.syntax.printing import plain, stem
-from symcheck.syntax.tree import Group, Node, Sum, Symbol, Unreadable, descendants, factors, is_named, mapped, operands
+from symcheck.syntax.tree import (
+    Group,
+    Joined,
+    Node,
+    Sum,
+    Symbol,
+    Unreadable,
+    descendants,
+    factors,
+    is_named,
+    mapped,
+    operands,
+    product_of,
+)
 
 MOST_IMAGES = 8
+LARGEST_SLIP = 4  # symbols that are added or left out
 OPPOSITES = {"\\max": "\\min", "\\min": "\\max"}
 AN_UPDATE = "an update rule claims nothing"
 NOTHING_EXACT = {
@@ -142,6 +159,16 @@ class Utterance:
             return proposal.is_policy_recipe or is_policy
         return self.is_explicit or self.right is None or not examples.is_datum(self.left, self.right)
 
+    def _names_an_optimiser(self, proposal: Proposal) -> bool:
+        """Whether the next policy or parameter is the argmax of something that can be read. It stays arbitrary."""
+        operator, *body = factors(self.right or self.left)
+        is_iterate = proposal.symbol.name in ("π", *letters.THETAS) and proposal.name.integers
+        if not (is_iterate and body and isinstance(operator, Symbol) and operator.name.startswith("\\arg")):
+            return False
+        if not operator.sub or not letters.is_policy_letter(operands(operator.sub, "relation")[0]):
+            return False
+        return not isinstance(expression(self.table, self.choices, product_of(body))[0], Unreadable)
+
     def _if_false(self, proposal: Proposal) -> Kind:
         """Say what an equation with the shape of a definition is, if it is no true claim."""
         voice = self.voice
@@ -178,7 +205,11 @@ class Utterance:
                 return Role(Kind.SETTING, table=along)
             if declarations.is_list_of_parts(left, right):
                 return Role(Kind.SETTING, table=self.table)
+            if (named := declarations.named_set(self.table, left, right, self.origin)) is not None:
+                return Role(Kind.SETTING, table=named)
         proposal = self._proposal()
+        if proposal and self._names_an_optimiser(proposal):
+            return Role(Kind.SETTING, table=self.with_doubt(proposal.symbol))
         if proposal and proposal.refers_to_itself and not proposal.name.integers:
             is_function = self.is_said_to_define and proposal.definition.arguments and not proposal.is_update
             is_defined = self.voice.names_a_fixed_point or is_function
@@ -198,6 +229,18 @@ class Utterance:
         return Role(
             Kind.PREMISE if self._is_premise() else self._if_false(proposal) if proposal else Kind.CLAIM, proposal
         )
+
+    def has_new_ingredients(self, role: Role, claim: Claim | None) -> bool:
+        """Whether a defined symbol is now built from other things, and in other words. That is no slip in a copy."""
+        proposal = role.proposal
+        if not (proposal and claim and self.right and proposal.standing == "defined" and proposal.is_complete):
+            return False
+        earlier = self.table.definitions(proposal.name, proposal.definition.integers)
+        if not (earlier and earlier[-1].body and (role.kind is Kind.OWN_MEANING or self.is_explicit)):
+            return False
+        old, new = (Counter(map(plain, letters.symbols_in(body))) for body in (earlier[-1].body, self.right))
+        is_reworded = self.is_explicit or (new - old).total() + (old - new).total() > LARGEST_SLIP
+        return is_reworded and not claim.right.parameters <= claim.left.parameters | set("γ")
 
     def mirror_images(self, signs_only: bool) -> Iterator[Node]:
         """Yield the right side with one sign or one extreme reversed.
@@ -277,12 +320,23 @@ def _is_running_extreme(left: Symbol, right: Node) -> bool:
     return is_named(head, *OPPOSITES) and arguments[:1] == (left,)
 
 
+def _has_an_order(node: Node) -> bool:
+    """Whether a side has a term such as O(1/n). With a bar or a state in it, that is the law of an observation."""
+    terms = node.terms if isinstance(node, Sum) else (node,)
+    orders = [x[1] for x in map(factors, terms) if len(x) == 2 and is_named(x[0], "O", "o", "\\mathcal{O}", "Θ")]
+    return any(isinstance(x, Group) and not isinstance(x.body, Joined) and not letters.sort_of(x.body) for x in orders)
+
+
 def claims_nothing(sign: str, left: Node | Unreadable, right: Node | Unreadable) -> str | None:
     """Return why a sign claims nothing exact. An arrow from a sequence, or to a number, is a limit."""
     if sign == "->" and not isinstance(left, Unreadable) and not isinstance(right, Unreadable):
         is_sequence = any(map(letters.is_index, letters.symbols_in(left))) and not letters.sort_of(left)
         if is_sequence or premises.is_numeric(right):
             return None
+    if isinstance(right, Node) and _has_an_order(right):
+        return NOTHING_EXACT["loose"]
+    if is_named(right if isinstance(right, Node) else None, "…"):
+        return "the dots stand for steps that are left out"
     if sign == "=" and isinstance(left, Symbol) and isinstance(right, Node) and _is_running_extreme(left, right):
         return AN_UPDATE
     return NOTHING_EXACT.get(sign)

@@ -122,7 +122,7 @@ def _variable(symbol: Symbol, call: Group | None, scope: Scope) -> Quantity | No
 def _standard(use: Use, scope: Scope) -> Quantity:
     symbol = use.symbol
     numbered = [x for x in use.inputs if (time := letters.time_of(x)) and plain(time) in "ijk"]
-    if numbered and Symbol("s") in use.inputs:
+    if numbered and Symbol("s") in use.inputs and not is_used_as_element(numbered[0], scope):
         scope.guess(
             f"`{plain(numbered[0])}` was read as the action at a time, but may be a sample", numbered[0], "skip"
         )
@@ -132,7 +132,11 @@ def _standard(use: Use, scope: Scope) -> Quantity:
         is_own = is_own and symbol.name not in "pqP"
     elif declared and declared.shape is not None and not declared.sorts:
         is_own = is_own and len(use.inputs) <= (len(declared.shape) == 1) and is_real(symbol, scope)
-    is_array = is_real(symbol, scope) and not use.policies and (not use.inputs or shapes.picked(symbol, scope))
+    is_array = (
+        is_real(symbol, scope)
+        and not (use.policies or (use.starred and symbol.name in "VvQqJ"))
+        and (not use.inputs or shapes.picked(symbol, scope))
+    )
     if not (is_own or is_array):
         for entry in entries_for(symbol.name):
             if entry.read and (quantity := entry.read(use, scope)) is not None:
@@ -218,6 +222,11 @@ def _defined(symbol: Symbol, following: Node | None, scope: Scope) -> tuple[Quan
             by_element = replace(use, integers=others, elements=[*use.elements, *numbered])
             cases = [x for x in _cases(by_element, scope) if len(x.arguments) == len(by_element.inputs)]
             use, found = (by_element, cases) if cases else (use, found)
+        if not found and use.starts:
+            by_policy = replace(use, starts=[], policies=[*use.starts, *use.policies])
+            if cases := _cases(by_policy, scope):
+                scope.step.note(traits.POLICY.of(plain(use.starts[0])))
+                use, found = by_policy, cases
         fits = any(len(case.arguments) == len(use.inputs) for case in found)
         if group is not None and not (fits and use.inputs) and not is_argument_list(group, scope):
             continue

@@ -17,6 +17,7 @@ from symcheck.resolve.formulas.variables import integer, is_real
 from symcheck.syntax.printing import mark, plain, stem
 from symcheck.syntax.tree import Group, Node, Number, Symbol, Unreadable, descendants, is_named
 
+CONTRACTION = "·contraction"  # names the recursion of a standard operator's powers
 ZEROS = (Number(Fraction(0)), Group("(", Number(Fraction(0))))
 
 
@@ -98,7 +99,8 @@ def operate(node: Node, operand: Quantity, scope: Scope) -> Quantity:
 
     if power is None:
         return once(operand, scope)
-    name, count = scope.fresh("·T", "function"), scope.fresh("·n", "int")
+    is_standard = not any(case.operand for case in scope.step.table.definitions(use.name))
+    name, count = scope.fresh(CONTRACTION if is_standard else "·T", "function"), scope.fresh("·n", "int")
     step = once(operand.holding(t.Recall(name, (shift(count, -1),), operand.rows)), scope.binding({}))
     first = t.Cases(t.Test("=", count, ZERO), operand.term, t.UNDEFINED)
     return operand.holding(

@@ -58,7 +58,7 @@ def _norm(node: Group, scope: Scope) -> Quantity:
         return Quantity(build.divide(halves, build.number(2)), quantity.rows[:-1])
     if is_named(order, "F") and quantity.rows and quantity.columns:
         return Quantity(t.Pow(build.total(quantity.axes, t.Pow(quantity.term, quantities.TWO)), quantities.HALF))
-    if not isinstance(order, Number) and not is_named(order, "∞"):
+    if not isinstance(order, Number) and not is_named(order, "∞", "\\max"):
         weights = scope.but(drawing=order).read(order)
         if quantity.rows and not quantity.columns and not weights.axes:
             shapes.ask_for_matrix(weights, quantity.rows[0].sort, scope)
@@ -108,10 +108,17 @@ def bracketed(node: Group, scope: Scope) -> Quantity:
     elif node.bracket in "([" and len(items := operands(body)) > 1 and not any(x.names - {"·", "/"} for x in items):
         # A list of numbers serves as a row or as a column.
         quantity = replace(literals.matrix(Matrix(items, 1), scope), distribution=True)
+    elif isinstance(body, Joined) and body.signs == ("->",) and plain(body.operands[0]) == "s":
+        state = scope.fresh("s", "state")
+        entry = number(scope.binding({"s": Quantity(state)}).read(body.operands[1]))
+        quantity = Quantity(build.at(entry, {state: t.STATE}), (t.STATE,))
     elif node.bracket == "⟨":
         raise Unreadable("an inner product takes two vectors", node.span)
     else:
         quantity = scope.read(body)
+    if is_named(sub, "+") or (is_named(node.sup, "+") and not quantity.axes):
+        positive = quantity.holding(t.Fn("max", (entries(quantity), build.ZERO)))
+        return raised(positive, node.sup if sub else None, scope)
     if sub is not None:
         use = use_of(Symbol("·", sub=sub), None, scope)
         if quantity.axes and (picks := shapes.entry_letters(sub)):

@@ -352,6 +352,9 @@ def apply(use: Use, found: list[Definition], scope: Scope, rest: Callable[[], Qu
             return None  # V_π = E[G_0] is a number, and leaves V_π(s) as it was
         _report(cases[-1], use, scope)
         whole = _written_out(cases, use, scope, rest)
+        if use.inputs and any(axis.sort.isdigit() for axis in whole.axes) and all(map(letters.sort_of, use.inputs)):
+            scope.guess(f"`{plain(use.symbol)}` was read without the numbers of line {cases[-1].line}", use.symbol)
+            return None
         return indexed(whole, use, scope) if whole.axes or not use.inputs else None
     if cases and not use.inputs and (axes := _axes(cases[-1])):
         _report(cases[-1], use, scope)
@@ -384,6 +387,8 @@ def operate(use: Use, operand: Quantity, scope: Scope) -> Quantity | None:
             inner, values = scope.binding(names), values[: len(case.arguments)]
             _report(case, use, scope)
             result = _expand([case], use, values, inner, lambda: operand)
+            if result.axes or not (case.arguments or result.term.free & {*formals.values()}):
+                return result  # it is a vector by itself, or one number
             return Quantity(at(result.term, {formal: axis for axis, formal in formals.items()}), operand.rows)
     return None
 

@@ -81,8 +81,10 @@ def start_distribution(use: Use, scope: Scope) -> Quantity | None:
         return None
     if use.arguments and not (is_element(use.arguments[0], scope) or letters.is_hole(use.arguments[0])):
         return None
-    names = frozenset[str]().union(*(side.names for side in step.sides))
-    is_of_states = step.ask(traits.VECTORS) or not names.isdisjoint((*"sSπγVPd", "\\KL", "\\TV"))
+    names = step.names
+    is_of_states = {*step.ask(traits.VECTORS)} - ({"any"} if {"⊤", "T"} & names else set()) or not names.isdisjoint(
+        (*"sSπγVPd", "\\KL", "\\TV")
+    )
     if not (use.arguments or symbol.sub or scope.drawing or scope.use or is_of_states):
         return None
     at_start = symbol.sub or any(letters.time_of(node) for node in use.arguments)

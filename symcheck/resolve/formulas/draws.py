@@ -120,8 +120,7 @@ def _by_distribution(source: Node, draw: Draw, values: list[Var], scope: Scope) 
 
 def _law_in_step(variable: Symbol, scope: Scope) -> Node | None:
     """`E_x` is under the law p, where the step has that or no MDP."""
-    names = frozenset[str]().union(*(side.names for side in scope.step.sides))
-    if not names.isdisjoint("πγVQ"):
+    if not scope.step.names.isdisjoint("πγVQ"):
         return None
     scope.guess(f"the distribution of `{plain(variable)}` is not given, and was read as p", variable)
     return Symbol("p", span=variable.span)

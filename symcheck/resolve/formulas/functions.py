@@ -10,7 +10,7 @@ from symcheck.resolve import letters, traits
 from symcheck.resolve.binding import as_run
 from symcheck.resolve.entries import Dimension, Discount
 from symcheck.resolve.formulas import laws, mdp, members, quantities, responses
-from symcheck.resolve.formulas.conditions import comparison
+from symcheck.resolve.formulas.conditions import as_spread, comparison
 from symcheck.resolve.formulas.extent import is_bound
 from symcheck.resolve.formulas.quantities import Quantity, entries
 from symcheck.resolve.formulas.scope import Scope
@@ -88,7 +88,7 @@ def _named_variables(nodes: tuple[Node, ...], scope: Scope) -> list[Node]:
             for x in operands(part)
         )
         if (tokens := scope.step.ask(traits.TOKENS)) and not has_prefix:
-            return [Symbol(tokens[0].replace("a", "y"))]
+            return [Symbol("y" if "y" in scope.step.names else tokens[0])]
     return []
 
 
@@ -225,7 +225,7 @@ def normal_density(use: Use, scope: Scope) -> Quantity | None:
 
 def statistic(use: Use, scope: Scope) -> Quantity | None:
     """Read the mean or the standard deviation of `r_1, ..., r_G` or `{r_j}_{j=1}^G`."""
-    run = use.call and as_run(use.call.body)
+    run = use.call and (as_run(use.call.body) or as_spread(use.call.body))
     if not run or run.high is None or not use.only():
         return None
     index, low, high = scope.fresh("·j", "int"), integer(run.low, scope), integer(run.high, scope)

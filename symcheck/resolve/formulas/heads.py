@@ -17,7 +17,7 @@ from symcheck.syntax.spellings import PREFIX_OPERATORS
 from symcheck.syntax.tree import Group, Joined, Node, Number, Product, Symbol, descendants, factors, is_named
 
 BELLMAN_LETTERS = frozenset(("T", "B", "\\mathcal{T}", "\\mathcal{B}", "\\mathbb{T}", "\\mathbb{B}"))
-OPERATOR_LETTERS = BELLMAN_LETTERS | set("LFHM") | {f"\\mathcal{{{letter}}}" for letter in "LFHMJK"}
+OPERATOR_LETTERS = BELLMAN_LETTERS | set("LFHM") | {f"\\mathcal{{{letter}}}" for letter in "LFHMJKD"}
 VECTOR_LETTERS = frozenset("VvQquUfgJwW")
 
 
@@ -32,6 +32,8 @@ def _parts(node: Node) -> tuple[Symbol, Symbol | None, Group | None] | None:
     ):
         items[:1] = first.body.factors
     head, *rest = items
+    if isinstance(first, Group) and first.sub and letters.sort_of(first.sub) and head is not first:
+        rest.append(Group("(", first.sub))  # [T v]_s
     if not isinstance(head, Symbol):
         return None
     operand = rest[0].body if rest and isinstance(rest[0], Group) else rest[0] if rest else None

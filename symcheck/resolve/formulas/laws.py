@@ -186,7 +186,7 @@ def _usual_conditions(law: Law, variable: Symbol, scope: Scope) -> list[Node]:
 
 def _is_a_chain(use: Use, scope: Scope) -> bool:
     """Whether p(y | x) or P(x, y) is a move between two states."""
-    names = frozenset[str]().union(*(side.names for side in scope.step.sides))
+    names = scope.step.names
     is_twice = len({x.name for x in use.inputs if isinstance(x, Symbol) and not x.sub}) < sum(
         isinstance(x, Symbol) and not x.sub for x in use.inputs
     )

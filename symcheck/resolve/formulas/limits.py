@@ -7,6 +7,7 @@ from symcheck.core import build
 from symcheck.core import terms as t
 from symcheck.resolve import letters, traits
 from symcheck.resolve.formulas import mdp
+from symcheck.resolve.formulas.bellman import CONTRACTION
 from symcheck.resolve.formulas.quantities import Quantity, entries
 from symcheck.resolve.formulas.scope import Scope
 from symcheck.syntax.indices import gap
@@ -79,6 +80,17 @@ def _settles(term: t.Term, time: t.Var) -> bool:
     return all(isinstance(x, t.Param) and x.domain == "unit" for x in parts)
 
 
+def _fixed_point(term: t.Term, time: t.Var) -> t.Term | None:
+    """The powers of a Bellman operator take any vector to its fixed point."""
+    if not isinstance(term, t.Recursion) or CONTRACTION not in term.name.name or time not in term.free:
+        return None
+    if build.gap(term.args[0], time) is None or time in term.body.free or not isinstance(term.body, t.Cases):
+        return None
+    earlier = next(x for x in t.walk(term.body) if isinstance(x, t.Recall) and x.name is term.name)
+    step = build.rewritten(term.body.then, lambda x: t.Recall(term.name, (), earlier.axes) if x is earlier else None)
+    return t.FixedPoint(term.name, earlier.axes, step)
+
+
 def _in_the_long_run(body: Node, end: Symbol, scope: Scope) -> Quantity:
     """A sequence that converges, if only on average, has the limit of (1 - z) Σ z^t x_t."""
     z = scope.fresh("·z", "real")
@@ -90,6 +102,7 @@ def _in_the_long_run(body: Node, end: Symbol, scope: Scope) -> Quantity:
     else:
         time = inner.fresh(plain(end), "int")
         quantity = inner.binding({plain(end): Quantity(time)}).read(body)
+        quantity = quantity.holding(build.rewritten(quantity.term, lambda part: _fixed_point(part, time)))
         if not _settles(quantity.term, time):
             raise Unreadable(OUT_OF_SCOPE)
         quantity = quantity.holding(t.Range("sum", time, build.ONE, None, build.mul(t.Pow(z, time), entries(quantity))))
@@ -114,6 +127,7 @@ def limit(operator: Symbol, body: Node, scope: Scope) -> Quantity:
         quantity = _as_discount_rises(body, scope)
     else:
         raise Unreadable(OUT_OF_SCOPE, operator.span)
-    if not scope.step.shows(traits.ERGODIC):
+    follows_a_chain = any(isinstance(x, t.Expect | t.Named) for x in t.walk(quantity.term))
+    if follows_a_chain and not scope.step.shows(traits.ERGODIC):
         scope.guess("it takes a limit, but nothing says that the chain is ergodic", operator)
     return quantity

@@ -58,7 +58,10 @@ def is_declared(symbol: Symbol, scope: Scope) -> bool:
     """Whether an operator or the text has made a symbol one of several samples."""
     if (index := _script(symbol)) is None or letters.mentions(index, "t", "h"):
         return False
-    return has_track(symbol.name, scope) or scope.step.look_up(Samples, symbol.name) is not None
+    # Actions that are numbered at one state are no trajectory.
+    states = {x for side in scope.step.sides for x in letters.symbols_in(side) if x.name == "s"}
+    is_at_one_state = symbol.name == "a" and is_named(index, *"ijk") and states == {Symbol("s")}
+    return is_at_one_state or has_track(symbol.name, scope) or scope.step.look_up(Samples, symbol.name) is not None
 
 
 def sample_index(symbol: Symbol, scope: Scope) -> Node | None:
@@ -90,9 +93,14 @@ def as_prefix(node: Node) -> Symbol | None:
 
 @lru_cache(maxsize=1024)
 def _prefixes(node: Node) -> tuple[Symbol, ...]:
-    """Return the runs of tokens that something in a tree is conditioned on. Those of actions need a prompt."""
+    """Return the runs of tokens that a tree conditions on or sums over. Those of actions need a prompt."""
     found: list[Symbol] = []
     for part in descendants(node):
+        top = part.sup if isinstance(part, Symbol) and part.name in letters.BINDERS and part.sub else None
+        if isinstance(top, Group) and top.bracket == "|" and isinstance(top.body, Symbol) and top.body.name in "ayo":
+            found.append(
+                Symbol(top.body.name, sub=operands(part.sub, "relation")[0] if isinstance(part, Symbol) else None)
+            )
         given = [x for after in operands(part, "given")[1:] for x in operands(after)]
         has_prompt = any(isinstance(x, Symbol) and not x.sub and x.name in "xqs" for x in given)
         found += [
@@ -117,12 +125,11 @@ def split(symbol: Symbol, scope: Scope) -> tuple[Symbol, Node | None] | None:
     is_place = last is not None and (
         bool(labels) or isinstance(last, Joined) or bool(last.names & {*_places(scope), "T"})
     )
-    if not is_place and symbol.name == "a":
-        return None
     label = labels[0] if labels else symbol.sup.body if isinstance(symbol.sup, Group) else symbol.sup
     if not is_place:
-        return Symbol(symbol.name, symbol.accent, symbol.primes, symbol.sub or label), None
-    return Symbol("y" if symbol.name == "a" else symbol.name, symbol.accent, symbol.primes, label), last
+        label, last = symbol.sub or label, None
+    is_named_y = symbol.name == "a" and "y" in scope.step.names
+    return Symbol("y" if is_named_y else symbol.name, symbol.accent, symbol.primes, label), last
 
 
 def _places(scope: Scope) -> tuple[str, ...]:

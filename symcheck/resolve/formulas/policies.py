@@ -88,6 +88,8 @@ def of_use(use: Use, scope: Scope) -> Policy:
         raise Unreadable("an extreme over policies that change with the stage is out of scope", symbol.span)
     if defined := definitions.policy(use, scope):
         return defined
+    if any(not case.arguments for case in scope.step.table.definitions(use.name, tuple(use.integers))):
+        scope.guess(f"`{plain(symbol)}` is defined, but not state by state, and was read as any policy", symbol)
     if use.labels == ["*"] and stem(symbol) == "π" and not use.policies and len(use.integers) < 2:
         if not use.integers:
             return optimal(scope)

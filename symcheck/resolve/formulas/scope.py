@@ -133,6 +133,11 @@ class Lowering:
     def mdp(self) -> GivenMDP | None:
         return self.look_up(GivenMDP)
 
+    @once
+    def names(self) -> frozenset[str]:
+        """The names of all symbols that the step is written with."""
+        return frozenset[str]().union(*(side.names for side in self.sides))
+
     def declares(self, name: str) -> bool:
         return self.table.latest(Declaration, name) is not None
 

@@ -47,6 +47,9 @@ def membership(variables: list[Node], domain: Node, scope: Scope) -> t.Term:
     """Return 1 where variables lie in a set, and 0 elsewhere."""
     values = tuple(element(node, None, scope) for node in variables)
     head, *calls = factors(domain)
+    if is_named(head, "\\argmax", "\\argmin") and len(values) == 1:
+        scope.guess("of several best actions, only the first was read as a member", domain)
+        return equal(values[0], element(domain, values[0].result, scope))
     if isinstance(head, Symbol) and not calls and is_named(head.sup, "c"):
         return subtract(ONE, membership(variables, Symbol(*head.parts[:4]), scope))
     arguments = [x for call in calls if isinstance(call, Group) for x in operands(call.body)]

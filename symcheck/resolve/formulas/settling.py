@@ -15,7 +15,7 @@ from symcheck.syntax.tree import (
     Unreadable,
 )
 
-MAX_PASSES = 12
+MAX_PASSES = 24
 T = TypeVar("T")
 
 

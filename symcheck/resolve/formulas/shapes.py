@@ -16,7 +16,8 @@ from symcheck.syntax.tree import Node, Sum, Symbol, factors, operands
 
 Shape = tuple[t.Sort, ...]
 # The likeliest to be the vector of a product come first. Any other small letter stays a number.
-VECTORS = (*"∇φψθ", "Δθ", "Δw", *"ωwxzegufvybhqdpξνμ")
+VECTORS = (*"∇φψθ", "Δθ", "Δw", *"ωwxzegufvybh")
+LONE_VECTORS = frozenset("qdpξνμ")  # vectors only where they are a whole summand
 # These have a row for each state or sample, and a column for each feature.
 USUAL = ""  # the dimension of an array that nothing gives one
 OPERATORS = "ΦΠXDMAWΓΞ"  # the capitals that are matrices, and no constants, before a vector over states
@@ -86,7 +87,7 @@ def _carriers(term: t.Term, scope: Scope, matrices: bool) -> Iterator[Symbol]:
     """Yield, for each summand of a number, the symbol that can give it a shape."""
     symbol = scope.step.shapeless.get(term.name if isinstance(term, t.Param | t.Applied) else term)
     if symbol is not None:
-        if _is_capital(symbol) if matrices else symbol.name in VECTORS:
+        if _is_capital(symbol) if matrices else symbol.name in (*VECTORS, *LONE_VECTORS):
             yield symbol
     elif isinstance(term, t.Add):
         yield from (x for part in term.terms for x in _carriers(part, scope, matrices))
@@ -94,14 +95,21 @@ def _carriers(term: t.Term, scope: Scope, matrices: bool) -> Iterator[Symbol]:
         found = [symbols for part in term.factors if (symbols := list(_carriers(part, scope, matrices)))]
         if matrices:
             yield from (x for symbols in found for x in symbols)
-        elif found:
-            yield from min(found, key=lambda symbols: VECTORS.index(symbols[0].name))
+        elif likely := [symbols for symbols in found if symbols[0].name in VECTORS]:
+            yield from min(likely, key=lambda symbols: VECTORS.index(symbols[0].name))
+        elif found and sum(not isinstance(part, t.Num) for part in term.factors) == 1:
+            yield from found[0]
     elif isinstance(term, t.Expect | t.At | t.SlotSum) or (
         isinstance(term, t.Over | t.Range) and term.operator == "sum"
     ):
         yield from _carriers(term.body, scope, matrices)
     elif matrices and isinstance(term, t.Pow) and term.exponent.result == "int":
         yield from _carriers(term.base, scope, matrices)
+
+
+def _is_unsettled(scope: Scope) -> bool:
+    """Whether this reading has found a new shape. What follows that place is misshapen, and shows nothing."""
+    return any(trait.kind is traits.ARRAY and trait not in scope.step.known for trait in scope.step.noted)
 
 
 def _note(symbol: Symbol, shape: Shape, scope: Scope) -> None:
@@ -114,14 +122,14 @@ def _note(symbol: Symbol, shape: Shape, scope: Scope) -> None:
 
 def ask_for_vector(quantity: Quantity, sort: t.Sort | None, scope: Scope) -> bool:
     """Return whether a number has a symbol that can make it a vector."""
-    found = [] if quantity.axes else list(_carriers(quantity.term, scope, matrices=False))
+    found = [] if quantity.axes or _is_unsettled(scope) else list(_carriers(quantity.term, scope, matrices=False))
     for symbol in found:
         _note(symbol, (sort or USUAL,), scope)
     return bool(found)
 
 
 def ask_for_matrix(quantity: Quantity, sort: t.Sort | None, scope: Scope) -> None:
-    for symbol in () if quantity.axes else _carriers(quantity.term, scope, matrices=True):
+    for symbol in [] if quantity.axes or _is_unsettled(scope) else list(_carriers(quantity.term, scope, matrices=True)):
         if symbol.name in DESIGNS:
             _note(symbol, (DESIGNS[symbol.name], USUAL), scope)
         else:

@@ -7,6 +7,7 @@ from symcheck.resolve import letters
 from symcheck.resolve.binding import free_symbols, variables_of
 from symcheck.resolve.formulas import mdp, policies
 from symcheck.resolve.formulas.conditions import Law, as_spread
+from symcheck.resolve.formulas.laws import DATA
 from symcheck.resolve.formulas.scope import Scope
 from symcheck.resolve.formulas.variables import is_element
 from symcheck.syntax.printing import plain
@@ -57,7 +58,9 @@ class Subscripts:
     def add_bindings(self, items: list[Node], scope: Scope) -> None:
         waiting: list[Node] = []
         for item in items:
-            if isinstance(item, Joined) and item.signs == ("~",):
+            if isinstance(item, Joined) and (
+                item.signs == ("~",) or (item.signs == ("in",) and is_named(item.operands[1], *DATA))
+            ):
                 drawn = variables_of(item.operands[0])
                 # In `s_t, a ~ π` only the action is drawn from the policy.
                 if not letters.time_of(drawn[0]) and any(map(letters.time_of, waiting)):

@@ -12,7 +12,7 @@ from symcheck.core.terms import ACTION, STATE, Term, is_open
 from symcheck.resolve import letters, traits
 from symcheck.resolve.binding import bound_by, bound_within, free_symbols, variables_of
 from symcheck.resolve.entries import Dimension, Samples
-from symcheck.resolve.formulas import members, policies, quantities, responses, sets, trajectories
+from symcheck.resolve.formulas import mdp, members, policies, quantities, responses, sets, trajectories
 from symcheck.resolve.formulas.conditions import as_spread, comparison, slot_of, spread_times
 from symcheck.resolve.formulas.quantities import Quantity
 from symcheck.resolve.formulas.scope import Policy, Scope, TimedBinder
@@ -25,8 +25,10 @@ from symcheck.syntax.tree import (
     Node,
     Number,
     Spread,
+    Sum,
     Symbol,
     Unreadable,
+    descendants,
     factors,
     is_named,
     list_of,
@@ -50,7 +52,11 @@ def bind_variable(node: Node, sort: t.Sort | None, body: Node, scope: Scope) -> 
         sort, time = members.TOKEN, None
     elif members.is_declared(node, scope):
         time = None
-    if node.name[0] == "\\" or (node.name in "πτ·∞" and sort != "int") or (is_open(sort) and is_real(node, scope)):
+    if (
+        node.name[0] == "\\"
+        or (node.name in "πτ·∞" and sort != "int")
+        or (is_open(sort) and (is_real(node, scope) or scope.step.declares(name)))
+    ):
         raise Unreadable(f"it is unclear what `{name}` ranges over", node.span)
     if sort == "outcome":
         scope.step.note(traits.OUTCOMES)
@@ -107,7 +113,8 @@ def _limits(item: Node, top: Node | None, scope: Scope) -> tuple[Node, Term, Ter
     if signs[0] in ("=", ">", ">="):
         return parts[0], shift(integer(parts[1], scope), signs == (">",)), _upper(top or Symbol("∞"), scope)
     if signs[0] in ("<", "<=") and top is None:
-        return parts[0], number(trajectories.origin(scope)), shift(integer(parts[1], scope), -(signs == ("<",)))
+        high = _upper(parts[1], scope)
+        return parts[0], number(trajectories.origin(scope)), high and shift(high, -(signs == ("<",)))
     return None
 
 
@@ -293,6 +300,41 @@ def _with_lists_closed(items: list[Node]) -> list[Node]:
     ]
 
 
+def _rises_with_values(node: Node, policy: Node) -> bool:
+    """Whether a policy occurs only in values, which are added up or averaged over the next state."""
+    if policy not in descendants(node):
+        return True
+    if isinstance(node, Sum):
+        return all(
+            _rises_with_values(x, policy) and (sign > 0 or policy not in descendants(x))
+            for sign, x in zip(node.signs, node.terms, strict=True)
+        )
+    if isinstance(node, Group):
+        return node.bracket in "([{" and not node.sup and _rises_with_values(node.body, policy)
+    *weights, last = factors(node)
+    if weights and is_named(weights[-1], *"VvQq") and isinstance(last, Group):
+        *weights, value = weights
+        is_rising = isinstance(value, Symbol) and value.sup == policy and policy not in descendants(last)
+    else:
+        is_rising = bool(weights) and _rises_with_values(last, policy)
+    return is_rising and all(is_named(x, "γ", *letters.EXPECTATIONS) and policy not in descendants(x) for x in weights)
+
+
+def _best_with_stages(name: str, item: Node, body: Node, scope: Scope) -> Quantity | None:
+    """One policy is the best at all stages and states at once, so it attains the extreme of what rises with them."""
+    policy = item.operands[0] if isinstance(item, Joined) and plain(item.operands[-1]) == "Π" else item
+    has_stages = any(is_named(x, *"VvQq") and letters.is_index(x.sub) for x in letters.symbols_in(body))
+    if (
+        plain(policy) != "π"
+        or not has_stages
+        or not _rises_with_values(body, policy)
+        or mdp.minimises(scope) != (name == "min")
+    ):
+        return None
+    best = policies.optimal(scope, t.TIME)
+    return scope.binding({"π": best}).but(policy=best).read(body)
+
+
 def _filtered(name: str, condition: Term, term: Term, wraps: list[Wrap]) -> Term:
     """Leave out the values at which a condition is 0. The extreme of no value at all is undefined."""
     if name in ("sum", "prod"):
@@ -315,6 +357,8 @@ def big_operator(operator: Symbol, body: Node, scope: Scope) -> Quantity:
         scope.guess(f"`{name}` does not say what it is taken over", operator)
     if not items or name.startswith("big"):
         raise Unreadable(f"`{plain(operator)}` {'is out of scope' if items else 'has no index'}", operator.span)
+    if name in ("max", "min") and len(items) == 1 and (best := _best_with_stages(name, items[0], body, scope)):
+        return best
     binders = _Binders(name, operator.sup, body, scope)
     for item in _with_lists_closed(items):
         binders.add(item)

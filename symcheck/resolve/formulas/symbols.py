@@ -95,6 +95,10 @@ def _pair_visitation(use: Use, scope: Scope) -> Quantity | None:
 def _policy_matrix(use: Use, scope: Scope) -> Quantity | None:
     if use.inputs or not use.only(policies=1) or not scope.step.ask(traits.VECTORS):
         return None
+    if use.symbol.name == "M":
+        if not use.policies:
+            return None
+        scope.guess(f"`{plain(use.symbol)}` was read as the mean over a policy's actions", use.symbol)
     scope.step.note(traits.PAIRS)
     law = policies.probability(policies.of_symbol(use, scope), STATE, NEXT_ACTION, None, scope)
     return Quantity(mul(equal(STATE, NEXT), law), (STATE,), (NEXT, NEXT_ACTION))
@@ -212,7 +216,7 @@ SYMBOLS = (
         "the mean reward, or cost",
         rewards.reward,
     ),
-    Entry("Π", r"\Pi^\pi", "the matrix that averages Q over a policy's actions", _policy_matrix, True),
+    Entry("Π M", r"\Pi^\pi; M_\pi", "the matrix that averages Q over a policy's actions", _policy_matrix, True),
     Entry("G", "G_t", "the discounted return from time t", rewards.future_return),
     Entry(
         r"H I \mathcal{H} \mathbb{H}",

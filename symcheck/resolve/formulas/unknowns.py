@@ -7,6 +7,7 @@ from symcheck.core import terms as t
 from symcheck.core.build import ONE, add, mul, number, shift
 from symcheck.core.terms import ACTION, STATE, Term
 from symcheck.resolve import letters, traits
+from symcheck.resolve.binding import free_symbols
 from symcheck.resolve.entries import Declaration
 from symcheck.resolve.formulas import parameters, policies, quantities, shapes, tangents, trajectories, values
 from symcheck.resolve.formulas.conditions import as_spread, spread_times
@@ -15,7 +16,7 @@ from symcheck.resolve.formulas.scope import Scope
 from symcheck.resolve.formulas.uses import Use, is_argument_list, use_of
 from symcheck.resolve.formulas.variables import at_time, element, integer, is_element, is_real, theta
 from symcheck.syntax.printing import plain, stem
-from symcheck.syntax.tree import Group, Node, Symbol, Unreadable, is_named
+from symcheck.syntax.tree import Group, Node, Symbol, Unreadable, descendants, is_named, operands
 
 
 def _along_trajectory(name: str, args: tuple[Term, ...], scope: Scope, use: Use) -> Term:
@@ -39,13 +40,30 @@ def _along_trajectory(name: str, args: tuple[Term, ...], scope: Scope, use: Use)
     return add(mul(moves, end), t.Param(f"{name}·base", "other", "real", args))
 
 
+def _is_base(symbol: Symbol, index: Node, scope: Scope) -> bool:
+    powers = (x for side in scope.step.sides for x in descendants(side) if isinstance(x, Symbol | Group) and x.sup)
+    return not symbol.sub and any(
+        index in descendants(x.sup or x) and symbol.name in (x.body.names if isinstance(x, Group) else (x.name,))
+        for x in powers
+    )
+
+
 def _dependencies(name: str, use: Use, scope: Scope) -> tuple[list[Term], bool]:
     """Return the enclosing indices that a symbol without arguments may depend on, and whether the trajectory is one."""
     own = {plain(node) for script in use.integers for node in letters.symbols_in(script)}
     for node in scope.indices:
         if plain(node) not in own and plain(node)[0] != "#" and not (use.integers and letters.is_index(node)):
             scope.step.note(traits.DEPENDS_ON.of(name), node)
-    found: list[Node] = list(scope.step.ask(traits.DEPENDS_ON.of(name)))
+    # An index that some occurrence has no value for, or that only raises the symbol to a power, is none of its own.
+    scope.step.note(traits.INDICES_AROUND.of(name), frozenset(scope.indices))
+    around = scope.step.ask(traits.INDICES_AROUND.of(name))
+    free = frozenset[Node]().union(*map(free_symbols, scope.step.sides))
+    found = [
+        node
+        for node in scope.step.ask(traits.DEPENDS_ON.of(name))
+        if not letters.is_index(node)
+        or not (_is_base(use.symbol, node, scope) or (node not in free and any(node not in x for x in around)))
+    ]
     args = [
         integer(node, scope) if letters.is_index(node) and not is_element(node, scope) else element(node, None, scope)
         for node in found
@@ -94,7 +112,7 @@ class _Unknown:
     on_trajectory: bool = False
 
     def take_parameters(self, use: Use, scope: Scope) -> None:
-        for node in [*use.policies, *(x for x in use.inputs if letters.is_theta(x) and not _is_value(x, scope))]:
+        for node in [*use.policies, *(x for x in _inputs(use) if _is_parameter(x, scope))]:
             if isinstance(node, Symbol) and letters.is_theta(node):
                 value = theta(node, scope)
                 scope.step.note(traits.APPROXIMATORS, value.moves_with)
@@ -143,9 +161,13 @@ class _Unknown:
         return t.Param(name, "other", domain, args)
 
 
-def _is_value(node: Node, scope: Scope) -> bool:
-    """Whether a parameter is bound to a number or a vector, as the argument of a definition is."""
-    return isinstance(scope.names.get(plain(node)), Quantity)
+def _inputs(use: Use) -> list[Node]:
+    return [x for node in use.inputs for x in operands(node, "versus")]
+
+
+def _is_parameter(node: Node, scope: Scope) -> bool:
+    """Whether an argument is a policy or a θ, unless that is bound to a number or a vector by a definition."""
+    return (letters.is_theta(node) or is_named(node, "π")) and not isinstance(scope.names.get(plain(node)), Quantity)
 
 
 def _of_runs(name: str, args: tuple[Term, ...], runs: list[tuple[t.Sort, Term, Term]], scope: Scope) -> Term:
@@ -222,12 +244,31 @@ def _account_for(use: Use, declared: Declaration | None, unknown: _Unknown, has_
             unknown.moves_with.add(scope.varying)
 
 
+def _slope(use: Use, scope: Scope) -> Quantity | None:
+    """In a step with a derivative, f'(x) is that of f."""
+    function, level = replace(use.symbol, primes=0), len(scope.tangents) + 1
+    if (
+        use.symbol.primes != 1
+        or len(use.inputs) != 1
+        or not scope.step.ask(traits.GRADIENTS)
+        or _is_a_variable(use.inputs[0], scope)
+    ):
+        return None
+    value = arbitrary(replace(use, symbol=function), scope).term
+    if not isinstance(value, t.Applied) or value.axes != ((),):
+        return None
+    moved = add(value.inputs[0], t.Varying(number(0), ONE, level))
+    return Quantity(t.Gradient(t.Applied(value.name, value.args, (moved,), value.axes), level))
+
+
 def arbitrary(use: Use, scope: Scope) -> Quantity:
     symbol, step = use.symbol, scope.step
     if not (symbol.name.startswith(("\\text{", "\\math")) or symbol.name.isalpha()):
         raise Unreadable(f"`{symbol.name}` is not a command or sign that symcheck knows", symbol.span)
     if (parameter := parameters.value(use, scope)) is not None:
         return parameter
+    if (slope := _slope(use, scope)) is not None:
+        return slope
     shape, picks = shapes.shape_of(symbol, scope), shapes.picked(symbol, scope)
     use = use_of(replace(symbol, sub=None), use.call, scope) if picks else use
     name = stem(symbol) + "".join(f"_{label}" for label in [*use.labels, *map(plain, use.starts)])
@@ -240,7 +281,7 @@ def arbitrary(use: Use, scope: Scope) -> Quantity:
     unknown = _Unknown(name, [integer(node, scope) for node in use.integers])
     unknown.take_parameters(use, scope)
     unknown.take_inputs(
-        [x for x in use.inputs if not letters.is_theta(x) or _is_value(x, scope)],
+        [x for x in _inputs(use) if not _is_parameter(x, scope)],
         declared.sorts if declared else None,
         scope,
     )

@@ -173,6 +173,7 @@ def is_real(symbol: Symbol, scope: Scope) -> bool:
     is_declared = declared is not None and declared.shape is not None and set(declared.sorts or ()) <= {"int"}
     defined = scope.step.table.latest(Definition, symbol.name) if plain(symbol) in (*"xuXUA",) else None
     is_declared = is_declared or bool(defined and not (defined.arguments or defined.integers or any(defined.name[1:])))
+    is_declared = is_declared or bool(scope.step.ask(traits.DIFFERENTIATED.of(plain(symbol))))
     is_timed_action = symbol.name == "A" and letters.time_of(symbol) is not None
     return (is_declared or bool(scope.step.ask(traits.ARRAY.of(stem(symbol))))) and not is_timed_action
 
@@ -183,6 +184,8 @@ def loose_sort(symbol: Symbol, want: Sort | None, scope: Scope) -> Sort:
     for key in keys if want and is_finite(want) else ():
         scope.step.note(key, want or "")
     wanted = next((sort for key in keys for sort in scope.step.ask(key)[-1:]), None)
+    if scope.step.is_random(plain(symbol)):
+        return "state"
     usual = "int" if letters.is_index(symbol) else letters.LOOSE.get(symbol.name, f"set {symbol.name}")
     return want or wanted or usual
 
