@@ -234,6 +234,9 @@ class Verdicts:
             self._define(case, said, proposal)
         elif proposal and said.has_new_ingredients(role, answer.meaning.bare):
             self._define(case, said, proposal)
+        elif proposal and answer.judgement.witness and said.opens_own_setting(role):
+            self._note_meaning(said, role, proposal)
+            self._define_as(case, f"{plain(proposal.left)}, which differs from its standard meaning")
         elif role.kind is Kind.UPDATE:
             step.verdict, step.message = "skipped", AN_UPDATE
         elif not self._holds_when_rounded(case, question):
@@ -250,15 +253,17 @@ class Verdicts:
         else:
             case.step.verdict, case.step.message = "assumes", "the text offers this as a premise"
 
+    def _note_meaning(self, said: Utterance, role: Role, proposal: Proposal) -> None:
+        """Keep later steps from failing on a meaning that the author may have replaced."""
+        is_vague = role.kind is Kind.CHOICE_OF_POLICY or proposal.refers_to_itself
+        self.argument.table = said.with_doubt(proposal.symbol) if is_vague else said.with_rival(proposal)
+
     def _refuse_as_definition(self, said: Utterance, role: Role) -> None:
         """Raise `Unreadable` if an equation that fails as a claim may be meant as a definition."""
         if role.proposal is None or role.kind not in (Kind.OWN_MEANING, Kind.REDEFINITION, Kind.CHOICE_OF_POLICY):
             return
         proposal, name = role.proposal, plain(role.proposal.left)
-        if role.kind is Kind.CHOICE_OF_POLICY or proposal.refers_to_itself:
-            self.argument.table = said.with_doubt(proposal.symbol)
-        else:
-            self.argument.table = said.with_rival(proposal)
+        self._note_meaning(said, role, proposal)
         earlier = said.table.definitions(proposal.name)
         known = f"its meaning on line {earlier[-1].line}" if earlier else "its standard meaning"
         raise Unreadable(f"this gives `{name}` another meaning than {known}; write `:=` if it is a definition")

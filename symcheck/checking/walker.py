@@ -30,12 +30,12 @@ from symcheck.syntax.tree import Unreadable
 HANDLERS = directives.HANDLERS | {"mdp": given_mdp.apply_directive}
 OUT_OF_SCOPE = {
     "->": "limits are out of scope",
-    "in": "membership of a set is out of scope",
+    **dict.fromkeys(("in", "∉"), "membership of a set is out of scope"),
     "subset": "relations between sets are out of scope",
     "~": "a statement about distributions is out of scope",
     **dict.fromkeys(("other", "≻", "≺"), "this relation sign is unknown or out of scope"),
 }
-REPORTED = {"=:": ":=", "≻": "other", "≺": "other"}
+REPORTED = {"=:": ":=", "≻": "other", "≺": "other", "∉": "subset"}
 MOST_WALKS = 3
 
 

@@ -19,6 +19,7 @@ _MARKDOWN_SPECIAL = re.compile(
 )
 _SIZED = re.compile(r"\\(?:left|right|middle|[bB]igg?[lrm]?)\s*$")
 _COMMAND = re.compile(r"(?<!\\)\\[a-zA-Z]")
+_ESCAPED_ROW = re.compile(r"\\{3}[\\\r\n]")
 _WORD = re.compile(r"[a-zA-Z]+")
 _CARRIES_ON = re.compile(r"[=<>+\\]")
 _FIRST_DELIMITER = re.compile(r"\$`?|\\{1,2}\(|:math:`")
@@ -92,7 +93,7 @@ def _is_percentage(text: str, position: int, rest: str) -> bool:
 def _doubled_commands(text: str, dialect: Dialect) -> str:
     r"""Return the characters before which `\\` is one escaped backslash in this formula; "a" stands for letters."""
     has_rows = "&" in text or r"\begin" in text or "substack" in text
-    rows_are_escaped = "\\\\\\\\" in text
+    rows_are_escaped = _ESCAPED_ROW.search(text) is not None
     characters = ""
     if "\\\\{" in text and "\\\\}" in text:
         characters += "{}"

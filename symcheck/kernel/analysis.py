@@ -79,6 +79,7 @@ class Analysis:
             isinstance(x, t.Listing) or (isinstance(x, t.Process) and x.memory != "markov") for x in self.terms
         )
         self.sorts = {term.result for term in t.walk(*self.terms, *self.conditions) if t.is_finite(term.result)}
+        self.applied = {x.name for x in t.walk(*self.terms, *self.conditions) if isinstance(x, t.Applied)}
         self.open_sorts = sorted(filter(t.is_open, self.sorts))
         self.index_literals = _literals([x for term in self.terms + self.integer_conditions for x in _indices(term)])
         numbers = [term.value for term in self.terms if isinstance(term, t.Num)]
@@ -107,7 +108,7 @@ class Analysis:
             variables = tuple(arg for arg in param.args if isinstance(arg, t.Var))
             if len(set(variables)) < len(param.args):
                 continue
-            circular = param.name in self.replacements or param.name in self._behind(other)
+            circular = param.name in self.replacements or param.name in self.behind(other)
             if sign == "=" and other.free <= set(variables) and not circular:
                 self.replacements[param.name] = (variables, other)
                 if param.domain == "distribution":
@@ -126,7 +127,7 @@ class Analysis:
                 break
         self.conditions.append(assumption)
 
-    def _behind(self, term: t.Term) -> set[str]:
+    def behind(self, term: t.Term) -> set[str]:
         """Return the parameters that a term needs, also through what sets or bounds them."""
         found, waiting = set[str](), list(term.parameters)
         while waiting:

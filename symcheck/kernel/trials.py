@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 from flint import arb, ctx
 
-from symcheck.core.terms import COMPONENT, MATRIX_DOMAINS, Applied, Element, Param, Term, Var, is_finite
+from symcheck.core.terms import COMPONENT, MATRIX_DOMAINS, Element, Param, Term, Var, is_finite
 from symcheck.kernel import numbers
 from symcheck.kernel.analysis import Analysis
 from symcheck.kernel.errors import Inadmissible, OutOfRange
@@ -69,7 +69,10 @@ class Trial:
         """Take over the values that don't depend on the parameters in which an earlier trial differs."""
         values = self.start.values
         changed = {key.family.name for key, value in earlier.model.values.items() if values.get(key) is not value}
-        changed |= {*self.analysis.replacements, *(x.name for x in self.analysis.terms if isinstance(x, Applied))}
+        changed |= self.analysis.applied
+        changed |= {
+            name for name, (_, body) in self.analysis.replacements.items() if self.analysis.behind(body) & changed
+        }
         for key, value in earlier.evaluator.known.items():
             term = key[0] if isinstance(key, tuple) else key
             # Inside a recursion, a term depends on more than it shows.

@@ -203,6 +203,7 @@ class NamedSet(Entry):
 
     name: str
     is_whole: bool
+    builder: tuple[Node, Node] | None = None  # the variable and the condition of {x : ...}
 
     @property
     def subjects(self) -> tuple[Hashable, ...]:

@@ -130,14 +130,14 @@ class Meeting:
                 slack = ZERO if gap.relation == "=" else self.random.choice(SLACKS[3 * is_strict :])
                 active[place] = -slack if gap.relation[0] == "<" else slack
 
-    def _moved(self, family: Family, point: Point, gaps: list[Gap], sampler: Sampler) -> Point | None:
+    def _moved(self, family: Family, trial: Trial, point: Point, gaps: list[Gap], sampler: Sampler) -> Point | None:
+        """`trial` has evaluated the hypotheses at the point."""
         keys = [key for key in point.values if key.family == family]
         columns = []
         for key in keys if len(keys) <= MOST_UNKNOWNS else ():
-            moved = _gaps(
-                Trial(self.analysis, replace(point, values=point.values | {key: point.values[key] + 1}), sampler),
-                point.integers,
-            )
+            probe = Trial(self.analysis, replace(point, values=point.values | {key: point.values[key] + 1}), sampler)
+            probe.reuse(trial)
+            moved = _gaps(probe, point.integers)
             columns.append([_rational(new.value - old.value) for new, old in zip(moved, gaps, strict=False)])
         if not columns or any(len(column) != len(gaps) for column in columns):
             return None
@@ -171,10 +171,15 @@ class Meeting:
                 if not (unmet := sum(not gap.is_met for gap in gaps)):
                     break
                 is_law = family.domain == "distribution"
-                if moved := _made_certain(family, point, gaps) if is_law else self._moved(family, point, gaps, sampler):
-                    after = _gaps(Trial(self.analysis, moved, sampler), point.integers)
+                moved = (
+                    _made_certain(family, point, gaps) if is_law else self._moved(family, trial, point, gaps, sampler)
+                )
+                if moved:
+                    later = Trial(self.analysis, moved, sampler)
+                    later.reuse(trial)
+                    after = _gaps(later, point.integers)
                     if sum(not gap.is_met for gap in after) < unmet:
-                        point, gaps = moved, after
+                        trial, point, gaps = later, moved, after
         return point
 
 

@@ -122,6 +122,9 @@ class _Cleaner:
             self.accept("*")
             self.raw_argument("[", "]")
             self.raw_argument()
+        elif text in sp.TAKES_LENGTH:
+            length = _LENGTH.match("".join(self.peek(i)[:1] for i in range(20)))
+            self.at += length.end() if length else 0
         elif text in sp.SHOWS_ARGUMENT:
             self.shown(token, out)
         elif text in ("\\overset", "\\underset", "\\stackrel", "\\xrightarrow", "\\xlongequal"):
@@ -359,6 +362,7 @@ class _Cleaner:
             out += [like(token, f"\\begin{{{name}}}"), *inside]
 
 
+_LENGTH = re.compile(r" *[-+.\d]+ *[a-z]{2}")
 _PLAIN = frozenset("()[],+-|")
 _PAIRS = {
     (":", "="): ":=",
@@ -370,7 +374,7 @@ _PAIRS = {
 }
 # How far back to look for the start of a row, so that many tables cost no more than one long one.
 _ROW_REACH = 200
-_NEGATED = {"=": "!=", "\\equiv": "other", "in": "subset", "subset": "subset"}
+_NEGATED = {"=": "!=", "\\equiv": "other", "in": "∉", "subset": "subset"}
 _ROW_ENDS = re.compile(r"\\end\{[^{}]*\}(?:\Z|[.,;]|\\(?:\\|q?quad|end|tag|label|no))")
 _LONE_BRACE_ENDS = re.compile(r"\\end\{[^{}]*\}\\right\.")
 _BARS = {"|": ("\\lvert", "\\rvert"), "\\|": ("\\lVert", "\\rVert")}

@@ -198,6 +198,21 @@ def _distributed(node: Sum) -> Sum:
     return Sum((*node.signs[:-1], *signs), (*node.terms[:-1], *terms), span=node.span)
 
 
+def _in_pairs(terms: list[Node], signs: list[int]) -> tuple[list[Node], list[int]] | None:
+    """Bracket each term of `R_1 - g + R_2 - g + ...` with the constant that follows it."""
+    dots = next(place for place, term in enumerate(terms) if is_named(term, "…"))
+    if dots < 4 or (terms[dots - 1], signs[dots - 1]) != (terms[dots - 3], signs[dots - 3]):
+        return None
+    grouped: list[tuple[Node, int]] = []
+    for term, sign in zip(terms, signs, strict=True):
+        if grouped and (term, sign) == (terms[dots - 1], signs[dots - 1]):
+            earlier, own = grouped.pop()
+            grouped.append((Group("(", Sum((own, sign), (earlier, term)), span=covering([earlier, term])), 1))
+        else:
+            grouped.append((term, sign))
+    return [term for term, _ in grouped], [sign for _, sign in grouped]
+
+
 def _sum(node: Sum) -> Node:
     try:
         terms, signs = [_rewrite(term) if not is_named(term, "…") else term for term in node.terms], list(node.signs)
@@ -209,7 +224,8 @@ def _sum(node: Sum) -> Node:
         try:
             terms, signs = _expand(terms, signs, "\\sum")
         except NoPattern:
-            terms, signs = _expand([_rolled_up(term) for term in terms], signs, "\\sum")
+            terms, signs = _in_pairs(terms, signs) or ([_rolled_up(term) for term in terms], signs)
+            terms, signs = _expand(terms, signs, "\\sum")
     return Sum(tuple(signs), tuple(terms), span=node.span)
 
 

@@ -263,14 +263,16 @@ def _unwrapped(tokens: Sequence[Token]) -> Sequence[Token]:
     return tokens
 
 
-def _without_reasons(row: list[Segment], continues: bool) -> list[Segment]:
+def _without_reasons(row: list[Segment], continues: bool, is_alone: bool) -> list[Segment]:
     """Drop a bracketed reason from the left of a row that continues a chain, and one in symbols from its right."""
     first = row[0]
     lead = replace(first, tokens=first.tokens[: first.signs[0]]) if first.signs else None
     if continues and lead and (lead.quotes_an_equation or (lead.is_tag and len(lead.tokens) > 2)):
         row = [replace(first, lead="row&", tokens=first.tokens[len(lead.tokens) :]), *row[1:]]
-    has_reason = len(row) > 1 and row[0].signs and row[-1].lead in ("space", "column") and row[-1].quotes_an_equation
-    return row[:-1] if has_reason and continues else row
+    has_reason = (
+        len(row) > 1 and row[0].signs and row[-1].lead in ("space", "column", "comma") and row[-1].quotes_an_equation
+    )
+    return row[:-1] if has_reason and not is_alone else row
 
 
 def rows_of(tokens: Sequence[Token]) -> list[list[Segment]]:
@@ -282,4 +284,4 @@ def rows_of(tokens: Sequence[Token]) -> list[list[Segment]]:
     ]
     if any(token.text in sp.ARROWS for token in tokens):
         return list(map(_with_sides_opened, found))
-    return [_without_reasons(row, continues=place > 0) for place, row in enumerate(found)]
+    return [_without_reasons(row, continues=place > 0, is_alone=len(found) == 1) for place, row in enumerate(found)]

@@ -42,7 +42,8 @@ other \lessgtr \gtrless ≰ ≱ ≮ ≯ ⪇ ⪈ ≨ ≩ ⊀ ⊁ ≶ ≷ ≢ ≉
 ≺ \prec
 propto \propto ∝
 in \in ∈
-subset \subset \subseteq \supset \supseteq \subsetneq \supsetneq \notin \ni ⊂ ⊆ ⊃ ⊇ ⊊ ⊋ ∉ ∋
+subset \subset \subseteq \supset \supseteq \subsetneq \supsetneq \ni ⊂ ⊆ ⊃ ⊇ ⊊ ⊋ ∋
+∉ \notin
 ~ \sim ∼
 -> \to \rightarrow \longrightarrow \mapsto \longmapsto → ↦ ⟶
 <- \gets \leftarrow ←
@@ -163,6 +164,7 @@ END_MARKS = _commands("square blacksquare Box") | set("∎□■")
 DROPS_ARGUMENT = _commands(
     "label tag hspace vspace phantom hphantom vphantom color eqref ref cref Cref vdotswithin mspace footnote cite"
 )
+TAKES_LENGTH = _commands("hskip vskip kern mkern mskip")
 # Commands that show their last argument as it is, by the number of arguments before it.
 SHOWS_ARGUMENT = dict.fromkeys(
     _commands(

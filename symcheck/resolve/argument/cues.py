@@ -62,6 +62,7 @@ class Cue(Enum):
     UNIFORM = auto()
     RESTRICTING = auto()  # says something of the MDP that no phrase covers
     POLICY = auto()
+    POLICY_CLASS = auto()  # one that has an optimal policy
     DYNAMICS = auto()
     DETERMINISTIC = auto()
     STATIONARY = auto()

@@ -21,6 +21,7 @@ from symcheck.syntax.tree import (
     Unreadable,
     descendants,
     is_named,
+    is_relation,
     mapped,
     operands,
 )
@@ -87,11 +88,20 @@ def _renamed(node: Node) -> Node:
     return Symbol("T") if node == Symbol("t") else mapped(node, _renamed)
 
 
+def _builder(body: Joined) -> tuple[Node, Node] | None:
+    """Split `x : μ(x) ≥ ν(x)` or `x | f(x) > 0` into the variable and the comparison."""
+    variable, *rest = body.operands
+    if body.kind == "relation" and len(parts := operands(variable, "colon")) == 2:
+        variable, rest = parts[0], [replace(body, operands=(parts[1], *rest))]
+    is_plain = isinstance(variable, Symbol) and len(rest) == 1 and is_relation(rest[0], "<", "<=", ">", ">=")
+    return (variable, rest[0]) if is_plain else None
+
+
 def named_set(table: SymbolTable, left: Node, right: Node, origin: Origin) -> SymbolTable | None:
-    """Take in `B = {x : ...}`. What the set holds is not read, so it stands for any subset."""
+    """Take in `B = {x : ...}`. Unless that is a comparison, the set stands for any subset."""
     is_capital = isinstance(left, Symbol) and any(map(str.isupper, left.name)) and not letters.set_sort(left)
     body = right.body if isinstance(right, Group) and right.bracket == "{" and not right.sub else None
     parts = [x for x in descendants(body) if isinstance(x, Joined)] if isinstance(body, Joined) else []
     if not is_capital or not any(x.kind in ("given", "colon") for x in parts[:2]):
         return None
-    return table.adding(NamedSet(plain(left), False, origin=origin))
+    return table.adding(NamedSet(plain(left), False, _builder(parts[0]), origin=origin))

@@ -138,6 +138,8 @@ class Proposal(NamedTuple):
             is_mean = self.definition.is_a_mean or (body is not None and is_named(factors(body)[0], "\\min"))
             return is_mean and (has_entropy or second_theta or self.mentions("\\min", "\\clip", *"bαβ"))
         has_horizon = self.definition.has_horizon and not self.mentions(*"VQvqGA")
+        if letter == "A":  # a reward less a baseline
+            return self.mentions(*"rR") and self.mentions("b") and not self.mentions(*"VQvq")
         if letter in "GR":
             return has_horizon and not self.mentions("γ")
         return letter in "VQvq" and (has_entropy or has_horizon)

@@ -15,7 +15,7 @@ from symcheck.resolve.argument.declarations import declared_name
 from symcheck.resolve.argument.sentences import FORMULA, Sentence
 from symcheck.resolve.argument.signatures import Context
 from symcheck.resolve.argument.templates import filled, heads, inline_tree
-from symcheck.resolve.entries import Declaration, Doubt, Entry, NamedSet, Origin, RandomVariable, Usage
+from symcheck.resolve.entries import Declaration, Doubt, Entry, Extent, NamedSet, Origin, RandomVariable, Usage
 from symcheck.resolve.formulas.laws import OF_AN_MDP
 from symcheck.resolve.formulas.random_variables import USUAL
 from symcheck.resolve.formulas.shapes import dimension
@@ -153,8 +153,10 @@ class Description:
     def absorb(self, table: SymbolTable, origin: Origin) -> SymbolTable:
         with suppress(Unreadable, RecursionError):
             tree = inline_tree(self.math)
-            if isinstance(tree, Joined) and tree.signs == ("subset",):
+            if isinstance(tree, Joined) and tree.signs == ("subset",) and "\\mathbb{R}" not in tree.names:
                 return table.adding(NamedSet(plain(tree.operands[0]), False, origin=origin))
+            if isinstance(tree, Symbol) and self.says(Cue.POLICY_CLASS) and tree.name not in "πμ":
+                return table.adding(NamedSet(plain(tree), True, origin=replace(origin, lasts=Extent.DOCUMENT)))
             if (drawn := draws.absorb(table, tree, origin, self.sentence, self.place)) is not None:
                 return drawn
             subject = tree.operands[0] if isinstance(tree, Joined) and tree.signs[0][0] in "≻>" else tree

@@ -8,6 +8,7 @@ from symcheck.resolve.table import SymbolTable
 from symcheck.syntax.printing import plain
 from symcheck.syntax.tree import Group, Node, Number, Symbol, applications, factors, is_named, operands
 
+CAPITALS = frozenset("ABCDEFG")
 PRIMITIVES = (*letters.REWARD_NAMES, *letters.PROBABILITIES, "T", "π", "μ", "c")
 
 
@@ -24,16 +25,17 @@ def _places(head: Node, call: Group) -> Iterator[tuple[str, Node]]:
         yield from zip(sorts, ordered, strict=False)
 
 
-def _named(node: Node) -> Iterator[tuple[str, str]]:
-    for head, call in applications(node):
-        for sort, argument in _places(head, call):
-            if isinstance(argument, Symbol) and argument.name.startswith("\\text{"):
-                yield sort, plain(argument)
+def _named(node: Node) -> list[tuple[str, str]]:
+    """Return the arguments that are words, and the states that are among the first capitals."""
+    places = [place for head, call in applications(node) for place in _places(head, call)]
+    words = [(sort, plain(x)) for sort, x in places if isinstance(x, Symbol) and x.name.startswith("\\text{")]
+    capitals = [(sort, plain(x)) for sort, x in places if sort == "state" and plain(x) in CAPITALS]
+    return words + capitals
 
 
 def with_names(table: SymbolTable, node: Node, origin: Origin) -> SymbolTable:
-    """Add the states and actions that a formula names by words."""
-    known, found = table.latest(Elements) or Elements((), ()), list(_named(node))
+    """Add the states and actions that a formula names."""
+    known, found = table.latest(Elements) or Elements((), ()), _named(node)
     states, actions = (
         tuple(dict.fromkeys([*names, *(name for sort, name in found if sort == own)]))
         for own, names in (("state", known.states), ("action", known.actions))
@@ -49,6 +51,11 @@ def is_datum(left: Node, right: Node) -> bool:
         return False
     if not rest:
         return plain(head) in letters.CONSTANTS
-    variables = [x for x in letters.symbols_in(left) if x is not head and (letters.sort_of(x) or letters.is_word(x))]
-    are_fixed = all(letters.is_word(x) or isinstance(letters.time_of(x), Number) for x in variables)
+    names = {name for _, name in _named(left)}
+    variables = [
+        x for x in letters.symbols_in(left)[1:] if letters.sort_of(x) or letters.is_word(x) or plain(x) in names
+    ]
+    are_fixed = all(
+        letters.is_word(x) or plain(x) in names or isinstance(letters.time_of(x), Number) for x in variables
+    )
     return head.name in PRIMITIVES and bool(variables) and are_fixed and "=" not in plain(left)

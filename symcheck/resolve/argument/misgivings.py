@@ -16,15 +16,17 @@ def _is_of_the_model(term: t.Term) -> bool:
     return any(isinstance(x, t.Param) and x.role not in ("discount", "other") for x in t.walk(term))
 
 
-def _subscript_kind(symbol: Symbol) -> tuple[bool, bool]:
-    return bool(symbol.sub), bool(symbol.sub and letters.is_policy_letter(symbol.sub))
+def _script_kind(symbol: Symbol) -> tuple[bool, bool]:
+    """A doubt about the iterates θ_k or θ^k is none about θ."""
+    is_iterate = letters.is_theta(symbol) and letters.is_index(symbol.sup)
+    return bool(symbol.sub) or is_iterate, bool(symbol.sub and letters.is_policy_letter(symbol.sub))
 
 
 def _doubts(said: Utterance, meaning: Meaning) -> Iterator[Unreadable]:
     table = said.table
     for symbol in (x for side in (said.left, said.right) if side for x in letters.symbols_in(side)):
         for doubt in table.find(Doubt, stem(symbol)):
-            if doubt.symbol and _subscript_kind(doubt.symbol) == _subscript_kind(symbol):
+            if doubt.symbol and _script_kind(doubt.symbol) == _script_kind(symbol):
                 message = f"line {doubt.line} seems to define or restrict `{plain(symbol)}`, but could not be used"
                 yield Unreadable(message, symbol.span, f"define {plain(symbol)} := ...")
     data = table.latest(Doubt)

@@ -169,6 +169,13 @@ class Utterance:
             return False
         return not isinstance(expression(self.table, self.choices, product_of(body))[0], Unreadable)
 
+    def _is_another_rule(self, proposal: Proposal) -> bool:
+        """Whether it is offered as an alternative, moves a parameter, or is for samples and not for times."""
+        earlier = self.table.definitions(proposal.name, proposal.definition.integers)[-1:]
+        kinds = {any(letters.mentions(x, "t", "h") for x in case.integers) for case in (*earlier, proposal.definition)}
+        is_update = proposal.is_recurrence and letters.is_theta(proposal.symbol)
+        return self.voice.is_alternative or is_update or (len(kinds) > 1 and not proposal.is_recurrence)
+
     def _if_false(self, proposal: Proposal) -> Kind:
         """Say what an equation with the shape of a definition is, if it is no true claim."""
         voice = self.voice
@@ -192,7 +199,9 @@ class Utterance:
         other = earlier.body if isinstance(earlier, Definition) else None
         is_next_rule = proposal.is_recurrence and proposal.name.integers == 1
         is_variant = (
-            voice.is_alternative or is_next_rule or (other and letters.mentions(other, "∞") != proposal.mentions("∞"))
+            self._is_another_rule(proposal)
+            or is_next_rule
+            or (other and letters.mentions(other, "∞") != proposal.mentions("∞"))
         )
         is_derived = voice.is_conclusion and not is_next_rule
         may_be_new = proposal.standing == "defined" and (self.is_alone or voice.is_alternative) and not is_derived
@@ -238,9 +247,22 @@ class Utterance:
         earlier = self.table.definitions(proposal.name, proposal.definition.integers)
         if not (earlier and earlier[-1].body and (role.kind is Kind.OWN_MEANING or self.is_explicit)):
             return False
+        if self._is_another_rule(proposal) and not self.voice.is_conclusion:
+            return True
         old, new = (Counter(map(plain, letters.symbols_in(body))) for body in (earlier[-1].body, self.right))
         is_reworded = self.is_explicit or (new - old).total() + (old - new).total() > LARGEST_SLIP
-        return is_reworded and not claim.right.parameters <= claim.left.parameters | set("γ")
+        is_new = proposal.is_recurrence or not claim.right.parameters <= claim.left.parameters | set("γ")
+        return is_reworded and is_new
+
+    def opens_own_setting(self, role: Role) -> bool:
+        """Whether it is the first to build a standard symbol from other things, or says how a policy chooses."""
+        proposal = role.proposal
+        if proposal is None or proposal.refers_to_itself or self.voice.is_conclusion:
+            return False
+        if role.kind is Kind.CHOICE_OF_POLICY:
+            return bool(proposal.definition.arguments) and "*" not in proposal.name.labels
+        is_first = not any(phrase.subject == proposal.name for phrase in self.table.find(Phrase))
+        return role.kind is Kind.OWN_MEANING and proposal.standing == "built-in" and is_first
 
     def mirror_images(self, signs_only: bool) -> Iterator[Node]:
         """Yield the right side with one sign or one extreme reversed.

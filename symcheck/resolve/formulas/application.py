@@ -22,7 +22,7 @@ from symcheck.resolve.formulas import (
 )
 from symcheck.resolve.formulas.heads import prelude
 from symcheck.resolve.formulas.quantities import Quantity
-from symcheck.resolve.formulas.scope import Scope
+from symcheck.resolve.formulas.scope import Scope, Theta
 from symcheck.resolve.formulas.symbols import entries_for
 from symcheck.resolve.formulas.uses import Use, is_argument_list, is_policy, is_start, split_power, use_of
 from symcheck.resolve.formulas.variables import (
@@ -90,7 +90,7 @@ def _variable(symbol: Symbol, call: Group | None, scope: Scope) -> Quantity | No
     if given and call is None and (parameter := dict(given.parameters).get(name)):
         scope.gloss(symbol, "a parameter of the given MDP", "built-in")
         return Quantity(parameter)
-    if is_real(symbol, scope):
+    if is_real(symbol, scope) or step.ask(traits.VECTOR.of(name)):
         return None
     sorts = step.ask(traits.SORT.of(name))
     dimension = (
@@ -213,6 +213,9 @@ def _cases(use: Use, scope: Scope) -> list[Definition]:
 def _defined(symbol: Symbol, following: Node | None, scope: Scope) -> tuple[Quantity, Group | None] | None:
     if symbol.name == "π" or not any(scope.step.table.find(Definition, stem(symbol), scope.as_of)):
         return None
+    # A parameter that is bound here, or that a derivative moves, is a variable whatever it was once set to.
+    if isinstance(scope.names.get(plain(symbol)), Theta) or any(x.name == plain(symbol) for x in scope.tangents):
+        return None
     call = following if isinstance(following, Group) and following.bracket in "([" else None
     for group in [call, None] if call else [None]:
         use = use_of(symbol, group, scope)
@@ -290,7 +293,8 @@ def read_symbol(symbol: Symbol, following: Node | None, scope: Scope) -> tuple[Q
             if is_finite(bound.term.result) and not bound.axes and not letters.is_index(bare):
                 bound = Quantity(value_of(bare, bound.term, scope))
             return raised(bound, exponent, scope), False
-    found = _defined(symbol, following, scope) if exponent is not None else None
+    is_transposed = is_named(exponent, "T", "⊤") and letters.is_theta(symbol) and following is not None
+    found = _defined(symbol, following, scope) if exponent is not None and not is_transposed else None
     if found is not None:
         exponent = None
     elif (found := _defined(bare, following, scope)) is None:

@@ -21,11 +21,13 @@ from symcheck.syntax.tree import (
     Node,
     Number,
     Piecewise,
+    Product,
     Sum,
     Symbol,
     Unreadable,
     factors,
     is_named,
+    list_of,
     operands,
 )
 
@@ -48,7 +50,10 @@ def vector(node: Node, scope: Scope) -> Quantity:
 
 
 def _norm(node: Group, scope: Scope) -> Quantity:
-    quantity, order = vector(node.body, scope), node.sub
+    body, order = node.body, node.sub
+    if is_named(order, "\\TV") and isinstance(body, Sum) and body.signs == (1, -1):
+        return scope.read(Product((Symbol("\\TV", span=node.span), Group("(", list_of(body.terms)))))
+    quantity = vector(body, scope)
     is_euclidean = any(axis.sort not in ("state", "action") for axis in quantity.axes)
     if order is None:
         reading = "2" if is_euclidean else scope.step.choose("norm") if quantity.axes else "max"
@@ -80,7 +85,7 @@ def _between_bars(body: Node, scope: Scope) -> Quantity:
             scope.void("two sets were read as one, but their sizes may differ", body)
         return Quantity(build.total(scope.fresh("·c", sort), build.ONE))
     if isinstance(body, Symbol) and members.is_response(body, scope):
-        return responses.length(body, scope)
+        return Quantity(responses.length(body, scope))
     quantity = scope.read(body)
     if quantity.axes and quantity.axes[0].sort not in ("state", "action"):
         scope.guess("single bars around an array were read as its determinant or its length", body)

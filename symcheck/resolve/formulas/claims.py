@@ -55,7 +55,8 @@ def _shape(scope: Scope) -> tuple[int, int] | None:
     named = step.mdp or (step.look_up(Elements) if step.ask(traits.NAMED_ELEMENTS) else None)
     # A text that names one state has others, and with a single one s' for s would be no slip.
     fewest = 1 if step.mdp else UNNAMED_ELEMENTS
-    return (max(len(named.states), fewest), len(named.actions) or UNNAMED_ELEMENTS) if named else None
+    actions = 1 if step.ask(traits.NO_CHOICE) else UNNAMED_ELEMENTS
+    return (max(len(named.states), fewest), len(named.actions) or actions) if named else None
 
 
 def meaning(
@@ -78,8 +79,8 @@ def meaning(
             if table.latest(Departure, letter):
                 scope.guess(f"the document redefines {letter}, which the standard symbols are built from", left)
         ours, theirs = map(canonical, sides)
-        bare = Claim(relation, ours, theirs, step.mdp.equations if step.mdp else (), _shape(scope))
-        return bare, supports(sides, conditions, scope)
+        found = supports(sides, conditions, scope)
+        return Claim(relation, ours, theirs, step.mdp.equations if step.mdp else (), _shape(scope)), found
 
     result, step = settle(table, choices, (left, right), claim, likely)
     found = step.consulted, tuple(step.used), tuple(step.guesses), tuple(step.glossary), step.known | step.noted

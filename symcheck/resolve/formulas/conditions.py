@@ -145,8 +145,9 @@ def comparison(node: Node, scope: Scope) -> Term:
         return comparison(node.body, scope)
     if isinstance(node, Joined) and node.kind in ("list", "set") and "∪" not in node.signs:
         return mul(*(comparison(item, scope) for item in node.operands))
-    if isinstance(node, Joined) and node.signs == ("in",):
-        return sets.membership(variables_of(node.operands[0]), node.operands[1], scope)
+    if isinstance(node, Joined) and node.signs in (("in",), ("∉",)):
+        inside = sets.membership(variables_of(node.operands[0]), node.operands[1], scope)
+        return inside if node.signs == ("in",) else subtract(ONE, inside)
     if not isinstance(node, Joined) or not is_relation(node, *COMPARISONS):
         raise Unreadable(f"`{plain(node)}` is not a condition that symcheck can read", node.span)
     tests: list[Term] = []

@@ -9,7 +9,7 @@ from symcheck.core.linear import plus
 from symcheck.core.terms import ACTION, NEXT, STATE, UNDEFINED, Term, Var
 from symcheck.resolve import letters, traits
 from symcheck.resolve.entries import Definition, Name
-from symcheck.resolve.formulas import quantities, shapes
+from symcheck.resolve.formulas import members, quantities, shapes
 from symcheck.resolve.formulas.indexing import indexed
 from symcheck.resolve.formulas.quantities import Quantity, transposed
 from symcheck.resolve.formulas.quantities import number as as_number
@@ -121,6 +121,7 @@ def _body(
         raise Unreadable(f"`{plain(use.symbol)}` has a definition on line {definition.line} that can't be read")
     if definition.serial >= 0:
         scope.step.used[definition.serial] = None
+    members.note_tokens(definition.body, scope)
     names, _ = _index_parameters(definition, indices, scope)
     timed = []
     names |= _time_parameters(definition, use, scope)

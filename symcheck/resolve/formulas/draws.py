@@ -130,8 +130,9 @@ def probability(draw: Draw, values: list[Var], body: Node, law: Law, scope: Scop
     """Return the probability of one draw, whose variables are bound to `values`."""
     first, source, sorts = draw.variables[0], draw.source, [str(value.sort) for value in values]
     assert isinstance(first, Symbol)
-    if source and is_named(first, *letters.RESPONSES) and is_policy(source, scope):
-        prompt = Symbol("q" if first.name == "o" and Symbol("q") in free_symbols(body) else "x")
+    if source and (first.name in letters.RESPONSES or not values) and is_policy(source, scope):
+        usual = {"o": "q", "a": "s"}.get(first.name, "x")
+        prompt = Symbol(usual if Symbol(usual) in free_symbols(body) else "x")
         given = Group("(", Joined("given", ("\\mid",), (Symbol("·"), prompt)))
         return _by_distribution(Product((source, given), span=source.span), draw, values, scope)
     if (
@@ -148,7 +149,9 @@ def probability(draw: Draw, values: list[Var], body: Node, law: Law, scope: Scop
         return _by_kernel(draw, values, body, law, scope)
     if source is None and first.name in "xyz" and (written := _law_in_step(first, scope)):
         source = written
-    if source is None or (is_policy(source, scope) and sorts[0] == "state"):
+    if source is None and not values:
+        raise Unreadable(f"the law of the response `{plain(first)}` is not given", first.span)
+    if source is None or (is_policy(source, scope) and sorts[:1] == ["state"]):
         if letters.time_of(first):
             return at(law.start or trajectories.start(None, scope), {STATE: values[0]})
         scope.guess(f"the distribution of `{plain(first)}` is not given, and was read as the visitation", first)
@@ -169,8 +172,11 @@ def has_loose_reward(body: Node, scope: Scope) -> bool:
 
 def _bind_samples(run: Spread, draw: Draw, body: Node, law: Law, scope: Scope) -> tuple[Wrap, Scope]:
     """The mean over independent samples is a sum over all of them, with a weight for each."""
-    if run.high is None or len(draw.variables) > 1 or members.is_response(run.symbol, scope):
+    if run.high is None or len(draw.variables) > 1:
         raise Unreadable(f"the samples `{plain(run)}` are out of scope", run.span)
+    if members.is_response(run.symbol, scope):
+        scope.void(f"a mean over the tokens of several responses `{plain(run)}` is out of scope", run)
+        return lambda term: term, scope
     var, one = bind_variable(run.symbol, None, body, scope)
     weight = probability(Draw([run.symbol], draw.source), [var], body, law, one)
     track, index = f"{run.symbol.name}{scope.depth}", one.fresh("·i", "int")

@@ -8,7 +8,7 @@ from symcheck.core import build
 from symcheck.core import terms as t
 from symcheck.resolve import letters, traits
 from symcheck.resolve.binding import bound_by, free_symbols
-from symcheck.resolve.formulas import bellman, gradients, limits, literals, optima, quantities, shapes
+from symcheck.resolve.formulas import bellman, gradients, limits, literals, optima, quantities, sets, shapes
 from symcheck.resolve.formulas.application import raised, read_symbol
 from symcheck.resolve.formulas.brackets import bracketed, by_cases, vector
 from symcheck.resolve.formulas.expectations import expectation
@@ -92,6 +92,8 @@ def _product(nodes: Factors, tail: Tail, scope: Scope) -> Quantity:
             # In `P V(s)` the arguments belong to the product.
             result, nodes = _indexed(quantities.times(result, vector(nodes[0], scope)), nodes[1], scope), nodes[2:]
             continue
+        if result and result.columns == (t.NEXT,) and len(nodes) == 1 and plain(nodes[0]) in (*"fghuwxyz",):
+            scope.step.note(traits.VECTOR.of(plain(nodes[0])))
         quantity, used = _factor(nodes, tail, scope)
         first, nodes = nodes[0], nodes[used:]
         if nodes and isinstance(half := nodes[0], Quotient) and all(map(_is_whole, (first, half.top, half.bottom))):
@@ -176,6 +178,8 @@ def _bare_factor(nodes: Factors, tail: Tail, scope: Scope) -> Step:
         return quantity, used + 1
     if head.name in BIG_OPERATORS:
         return _big(head, rest, tail, scope)
+    if rest and (measured := sets.measure(head, rest[0], scope)):
+        return scope.read(measured), 2
     quantity, took_call = read_symbol(head, rest[0] if rest else None, scope)
     return quantity, 1 + took_call
 

@@ -23,6 +23,7 @@ from symcheck.syntax.tree import (
     Joined,
     Node,
     Product,
+    Quotient,
     Spread,
     Symbol,
     Unreadable,
@@ -92,16 +93,20 @@ def _named_variables(nodes: tuple[Node, ...], scope: Scope) -> list[Node]:
     return []
 
 
+def _distributions(body: Node | None) -> tuple[Node, ...]:
+    return operands(body, "versus" if isinstance(body, Joined) and body.kind == "versus" else "list")
+
+
 def _compared(
     use: Use, count: int, scope: Scope
 ) -> tuple[list[Term], Callable[[Term], Term], tuple[t.Var, ...]] | None:
     """Read distributions of one shape. Return their terms, the sum over their outcomes, and the other indices."""
     body = use.call.body if use.call else None
-    nodes = operands(body, "versus" if isinstance(body, Joined) and body.kind == "versus" else "list")
+    nodes = _distributions(body)
     if len(nodes) != count or body is None:
         return None
     if any(_is_a_law_of_trajectories(node, scope) for node in nodes):
-        raise Unreadable("a divergence between laws of trajectories is out of scope", use.symbol.span)
+        raise Unreadable("of laws of trajectories, only the KL divergence is in scope", use.symbol.span)
     variables = _named_variables(nodes, scope)
     if variables and isinstance(first := variables[0], Symbol) and members.is_response(first, scope):
         summed, scope = responses.bind(first, scope)
@@ -117,6 +122,17 @@ def _compared(
     if not parts[0].rows or any(part.axes != parts[0].rows for part in parts):
         raise Unreadable(f"`{plain(use.symbol)}` takes distributions of one shape, such as π(·|s)", use.symbol.span)
     return [entries(part) for part in parts], lambda term: total(parts[0].rows[-1], term), parts[0].rows[:-1]
+
+
+def _over_trajectories(body: Node, scope: Scope) -> Node | None:
+    """Write the divergence of two laws of trajectories as the mean of the logarithm of their ratio."""
+    path = Symbol("τ", span=body.span)
+    heads = [factors(node)[0] for node in _distributions(body)]
+    if len(heads) != 2 or not all(_is_a_law_of_trajectories(head, scope) for head in heads):
+        return None
+    ours, theirs = (Product((head, Group("(", path))) for head in heads)
+    mean = Symbol("\\mathbb{E}", sub=Joined("relation", ("~",), (path, heads[0])), span=body.span)
+    return Product((mean, Group("[", Product((Symbol("\\log"), Quotient(ours, theirs))))), span=body.span)
 
 
 def entropy(use: Use, scope: Scope) -> Quantity | None:
@@ -142,6 +158,8 @@ def divergence(use: Use, scope: Scope) -> Quantity | None:
         or use.elements
     ):
         return None
+    if kind == {"kl"} and use.call and (mean := _over_trajectories(use.call.body, scope)):
+        return scope.read(mean)
     found = _compared(use, 2, scope)
     if found is None:
         return None

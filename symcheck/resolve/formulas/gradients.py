@@ -120,7 +120,12 @@ def _moves(term: t.Term, level: int) -> bool:
 
 def _at_its_one_value(operand: tuple[Node, ...], scope: Scope) -> Scope | None:
     """Read `∇_θ J(θ_k)` at θ_k: the one value of the variable in an operand that lacks the variable itself."""
-    values = {x for node in operand for x in letters.symbols_in(node) if x.name == scope.varying}
+    values = {
+        replace(x, sup=None) if is_named(x.sup, "⊤", "T") else x
+        for node in operand
+        for x in letters.symbols_in(node)
+        if x.name == scope.varying
+    }
     if len(values) != 1 or plain(point := values.pop()) == scope.varying or not scope.varying:
         return None
     if not letters.is_index(point.sub) or len(scope.step.ask(traits.POLICIES)) > 1:
@@ -158,6 +163,8 @@ def _with_moving(body: t.Term, param: t.Param, scope: Scope) -> t.Term:
 
 def _other_variable(node: Node, scope: Scope) -> tuple[t.Param, tuple[t.Var, ...]]:
     outside = scope.but(tangents=(), indices=())
+    if is_named(node, "b") and plain(node) not in scope.names:
+        scope.step.note(traits.DIFFERENTIATED.of(plain(node)))  # and so no action or policy
     quantity = outside.read(node)
     param = quantity.term
     if not isinstance(param, t.Param) or param.domain not in ("real", "positive", "unit"):

@@ -105,8 +105,9 @@ def _prelude_trees() -> list[tuple[Node, Node, str]]:
 
 def prelude(symbol: Symbol, name: Name, scope: Scope) -> tuple[Definition, str] | None:
     """Return the default definition of a symbol, with its meaning in words."""
+    fitting = []
     for left, body, meaning in _prelude_trees():
         found = symbol.name in left.names and head_of(left, body, Origin(), scope.but(names={}))
         if found and found[1].name == name and bool(found[0].sup) == bool(symbol.sup):
-            return found[1], meaning
-    return None
+            fitting.append((found[1], meaning, len(body.names & scope.step.names & {"V", "Q"})))
+    return max(fitting, key=lambda fit: fit[2])[:2] if fitting else None

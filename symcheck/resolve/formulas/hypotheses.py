@@ -42,8 +42,11 @@ def _can_be_met_by(hypothesis: Hypothesis, private: set[str | t.Var]) -> bool:
     """Whether a choice of symbols that nothing else speaks of meets a hypothesis, so that it restricts nothing."""
     params = [x for x in t.walk(*hypothesis.tests) if isinstance(x, t.Param) and x.role in ("other", "policy")]
     own = [param for param in params if param.name in private and param.domain != "unit"]
+    # An equation that has a function at two places, as h = r + P h does, may have no solution.
+    single = [param for param in own if sum(other.name == param.name for other in own) == 1]
     return all(
-        any(test.relation != "=" or len(param.args) >= len(test.free) for param in own)
+        any(len(param.args) >= len(test.free) for param in single)
+        or (test.relation != "=" and bool(own))
         or not private.isdisjoint(test.scalars if hypothesis.particular else ())
         for test in hypothesis.tests
     )

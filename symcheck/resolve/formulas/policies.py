@@ -47,11 +47,15 @@ def _parametrised(letter: str, value: Theta, integers: tuple[Term, ...], scope: 
     if value.policy is not None:
         return value.policy
     scope.step.note(traits.THETAS, value.moves_with)
-    if value.name != value.moves_with[0] and scope.step.table.latest(Definition, Symbol(value.name[0])):
-        scope.guess(
-            f"{letter}_{value.name} was read as any policy, whatever its parameter is set to", scope.step.sides[0]
-        )
     return _free(f"{letter}_{value.name}", value.integers + integers, value.moves_with, scope)
+
+
+def _is_set(parameter: Symbol, scope: Scope) -> bool:
+    """Whether the document gives this value of θ a definition, which a policy that is written with it can't follow."""
+    if plain(parameter) == parameter.name or plain(parameter) in scope.names:
+        return False
+    use = use_of(parameter, None, scope)
+    return bool(scope.step.table.definitions(use.name, tuple(use.integers)))
 
 
 def optimal(scope: Scope, stage: Term | None = None, accent: str = "") -> Policy:
@@ -79,13 +83,12 @@ def of_use(use: Use, scope: Scope) -> Policy:
     symbol = use.symbol
     if isinstance(bound := scope.names.get(plain(symbol)), Policy):
         return bound
-    if (
-        use.integers
-        and not use.labels
-        and isinstance(every := scope.names.get(stem(symbol)), Policy)
-        and any(var.sort == "policy" for var in every.law.free)
-    ):
-        raise Unreadable("an extreme over policies that change with the stage is out of scope", symbol.span)
+    if use.integers and not use.labels and isinstance(every := scope.names.get(stem(symbol)), Policy):
+        if any(var.sort == "policy" for var in every.law.free):
+            raise Unreadable("an extreme over policies that change with the stage is out of scope", symbol.span)
+        if TIME in every.law.free:
+            stage = {TIME: integer(use.integers[0], scope)}
+            return replace(every, law=at(every.law, stage), action=every.action and at(every.action, stage))
     if defined := definitions.policy(use, scope):
         return defined
     if any(not case.arguments for case in scope.step.table.definitions(use.name, tuple(use.integers))):
@@ -103,11 +106,15 @@ def of_use(use: Use, scope: Scope) -> Policy:
     if any(label[0] in "VvQq" and not label[1:2].isalpha() for label in use.labels):
         scope.guess(f"`{plain(symbol)}` was read as any policy, but may be greedy for its label", symbol)
     name = name_of(use)
+    if use.integers and scope.step.ask(traits.STAGE_VALUES) and letters.mentions(use.integers[0], "h", "H"):
+        scope.step.note(traits.STAGED.of(name))
     integers = tuple(integer(node, scope) for node in use.integers)
     if len(use.policies) > 1 or use.starts or (use.policies and not letters.is_theta(use.policies[0])):
         raise Unreadable(f"`{plain(symbol)}` is not a policy that symcheck knows", symbol.span)
     if use.policies:
         assert isinstance(use.policies[0], Symbol)
+        if _is_set(use.policies[0], scope):
+            scope.guess(f"`{plain(symbol)}` was read as any policy, whatever its parameter is set to", symbol)
         return _parametrised(name, theta(use.policies[0], scope), integers, scope)
     if name == "π" and not integers:
         gradients, thetas = _implicit_variables(scope), scope.step.ask(traits.THETAS)

@@ -6,6 +6,7 @@ from symcheck.core import terms as t
 from symcheck.core.build import ONE, ZERO, at, equal, gap, mul, total
 from symcheck.core.terms import ACTION, NEXT, OUTCOME, STATE, TIME, Term
 from symcheck.resolve import letters, traits
+from symcheck.resolve.entries import Elements
 from symcheck.resolve.formulas import events, mdp, policies, quantities, tangents, trajectories
 from symcheck.resolve.formulas.conditions import Law, as_spread, event, history_end, slot_of
 from symcheck.resolve.formulas.quantities import NEXT_ACTION, Quantity
@@ -180,6 +181,10 @@ def _between_states(use: Use, origin: Node, target: Node, moves: Node | None, sc
     if moves is not None:
         matrix = quantities.power(matrix, integer(moves, scope))
     ends = [element(node, "state", scope) for node in (origin, target) if not letters.is_hole(node)]
+    named = scope.step.table.latest(Elements)
+    if named and not (named.actions or use.policies or moves) and all(isinstance(x, t.Element) for x in ends):
+        scope.step.note(traits.NO_CHOICE)
+        matrix = matrix.holding(at(mdp.kernel(use.symbol.accent, scope), {ACTION: t.Element("action", 0)}))
     return replace(quantities.entry(matrix, ends), distribution=True)
 
 

@@ -1,6 +1,7 @@
 """The probability of a token given the prompt and the tokens before it, and that of a whole response."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from symcheck.core import terms as t
 from symcheck.core.build import at, shift
@@ -12,7 +13,7 @@ from symcheck.resolve.formulas.scope import Policy, Scope
 from symcheck.resolve.formulas.uses import Use
 from symcheck.resolve.formulas.variables import element, integer
 from symcheck.syntax.printing import plain
-from symcheck.syntax.tree import Number, Quotient, Symbol, Unreadable, descendants
+from symcheck.syntax.tree import Group, Joined, Node, Quotient, Symbol, Unreadable, descendants, is_named
 
 
 def takes_tokens(use: Use, scope: Scope) -> bool:
@@ -33,8 +34,19 @@ def _next_token(chosen: Policy, prompt: tuple[t.Term, ...], before: t.Term, toke
     return at(tangents.distribution(law, row(TOKEN), (chosen.theta,), scope), {row(TOKEN): token})
 
 
+def _conditions(use: Use, scope: Scope) -> list[Node]:
+    """The state s_t in which a token is chosen is the prompt with the tokens before it."""
+    token, state = use.arguments[0], use.given[0]
+    time = letters.time_of(state) if len(use.given) == 1 and letters.sort_of(state) == "state" else None
+    if time is None or not isinstance(token, Symbol) or token.sub != time:
+        return use.given
+    scope.guess(f"`{plain(state)}` was read as the prompt with the tokens so far", state)
+    prompt = next((x for x in "xq" if x in scope.step.names), "s")
+    return [Symbol(prompt), replace(token, sub=Joined("relation", ("<",), (Symbol("·"), time)))]
+
+
 def chance(chosen: Policy, use: Use, scope: Scope) -> Quantity:
-    given = [element(members.as_prefix(node) or node, None, scope) for node in use.given]
+    given = [element(members.as_prefix(node) or node, None, scope) for node in _conditions(use, scope)]
     prompt, runs = (tuple(x for x in given if isinstance(x, t.Listing) == is_run) for is_run in (False, True))
     node = use.arguments[0]
     if letters.is_hole(node) and not runs and len(scope.holes) == 1:
@@ -74,7 +86,11 @@ def _vet_length(response: Symbol, scope: Scope) -> None:
         )
 
 
-def length(response: Symbol, scope: Scope) -> Quantity:
-    if response.sub and not isinstance(response.sub, Number) and members.length(response).name == f"|{response.name}|":
-        _vet_length(response, scope)
-    return Quantity(members.length(response))
+def length(response: Symbol, scope: Scope, ends_a_range: bool = False) -> t.Var:
+    """Numbered responses share one length. That is harmless only where one of them ends a range."""
+    shared = members.length(response)
+    bars = (x for side in scope.step.sides for x in descendants(side) if isinstance(x, Group) and x.bracket == "|")
+    is_alone = all(x.body == response for x in bars if is_named(x.body, response.name))
+    if response.sub and shared.name == f"|{response.name}|" and not (ends_a_range and is_alone):
+        scope.void("it computes with the lengths of several responses, which is out of scope", response)
+    return shared

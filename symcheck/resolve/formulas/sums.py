@@ -73,6 +73,9 @@ def bind_variable(node: Node, sort: t.Sort | None, body: Node, scope: Scope) -> 
 
 
 def _upper(node: Node, scope: Scope) -> Term | None:
+    inside = node.body if isinstance(node, Group) and node.bracket == "|" else None
+    if isinstance(inside, Symbol) and members.is_response(inside, scope):
+        return responses.length(inside, scope, ends_a_range=True)
     if not is_infinite(node, scope):
         return integer(node, scope)
     scope.step.note(traits.ENDLESS)
@@ -192,6 +195,8 @@ def _integrated(operator: Symbol, body: Node, scope: Scope) -> tuple[Symbol, Nod
             operator,
             sub=next((x for x in reversed(marked) if letters.sort_of(x) == sort), marked[-1]) if sort else marked[-1],
         )
+    elif operator.sub is None and Symbol("τ") in free_symbols(body):
+        operator = replace(operator, sub=Symbol("τ"))
     for variable in bound_by(operator):
         if (place := _differential(parts, variable)) is not None and len(parts) > 2:
             del parts[place : place + 2]
@@ -199,14 +204,14 @@ def _integrated(operator: Symbol, body: Node, scope: Scope) -> tuple[Symbol, Nod
     return replace(operator, name="\\sum"), product_of(parts)
 
 
-def _sorts_in(item: Joined) -> list[t.Sort | None] | None:
+def _sorts_in(item: Joined, scope: Scope) -> list[t.Sort | None] | None:
     """Read the set of `s ∈ S` or `(s, a) ∈ S × A`. Return None for one with a name of its own."""
     subject, domain = item.operands[0], item.operands[-1]
     if item.signs != ("in",):
         raise Unreadable(f"the range `{plain(item)}` is out of scope", item.span)
     parts = [domain] if letters.set_sort(domain) else [x for x in factors(domain) if not is_named(x, "·")]
-    sorts = [letters.set_sort(x) for x in parts]
-    is_everything = plain(subject) == "τ" or (is_named(subject, "π") and plain(domain) == "Π")
+    sorts = [None if sets.is_a_subset(x, scope) else letters.set_sort(x) for x in parts]
+    is_everything = plain(subject) == "τ" or (is_named(subject, "π") and sets.has_the_best_policy(domain, scope))
     is_product = len(parts) > 1 and all(map(sets.letter_of, parts))
     if all(sorts) or is_everything or is_product or (plain(domain) == "\\mathbb{R}" and is_named(subject, "r")):
         return sorts
@@ -244,6 +249,8 @@ class _Binders:
     def add(self, item: Node) -> None:
         subject = item.operands[0] if isinstance(item, Joined) else item
         compares = isinstance(item, Joined) and item.signs[0] in ("=", "!=")
+        if self.bound and letters.set_sort(item) and plain(item) not in self.body.names:
+            return  # the second set of `(s, a) ∈ S, A`
         if subject in self.bound or (compares and self.bound and subject not in free_symbols(self.body)):
             self.filters.append(item)
         elif sort := _counted_sort(item, self.top, self.scope):
@@ -256,7 +263,7 @@ class _Binders:
             self.filters.append(item)
         else:
             variables = variables_of(subject)
-            sorts = _sorts_in(item) if isinstance(item, Joined) else []
+            sorts = _sorts_in(item, self.scope) if isinstance(item, Joined) else []
             for node, sort in zip(variables, (sorts or []) + [None] * len(variables), strict=False):
                 self._bind(node, sort)
             self.filters += [item] * (sorts is None)

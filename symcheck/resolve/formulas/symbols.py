@@ -266,6 +266,7 @@ SYMBOLS = (
 # Defaults that are themselves written in the notation.
 PRELUDE = {
     r"\delta_t := R_{t+1} + \gamma V(S_{t+1}) - V(S_t)": "the TD error",
+    r"\delta_t := R_{t+1} + \gamma Q(S_{t+1}, A_{t+1}) - Q(S_t, A_t)": "the TD error, in a step that has Q and no V",
     r"\Delta_a := \max_{a'} r(a') - r(a)": "the gap of an arm",
     r"\rho_t := \frac{\pi(A_t|S_t)}{b(A_t|S_t)}": "the importance ratio",
     r"\rho_{t:h} := \prod_{k=t}^{h} \frac{\pi(A_k|S_k)}{b(A_k|S_k)}": "the importance ratio of several moves",

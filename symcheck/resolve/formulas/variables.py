@@ -211,6 +211,8 @@ def _free_element(symbol: Symbol, want: Sort | None, scope: Scope) -> Term | Non
     if sort is None or not is_finite(sort):
         return None
     is_labelled = symbol.name in (*letters.RESPONSES, "z") and not letters.mentions(symbol, "*")
+    if is_named(symbol.sub, "+") and sort == "state":
+        return Var(name, sort)  # the next state
     if symbol.sub and not (is_labelled or letters.is_word(symbol.sub) or letters.is_index(symbol.sub)):
         raise Unreadable(f"the subscript of `{name}` is not a time", symbol.span)
     if (symbol.sub or symbol.sup) and not is_labelled:
