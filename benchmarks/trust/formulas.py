@@ -5,14 +5,14 @@ import sys
 from collections import Counter
 from random import Random
 
-from tests.oracle.comparison import Comparison, compare
+from tests.oracle.comparison import Comparison, compare, compare_in_setting
 
 
 def main(count=50_000, first=0):
     outcomes, reasons, features, examples, texts = Counter(), Counter(), Counter(), {}, set()
     for seed in range(first, first + count):
         try:
-            result = compare(Random(seed), features)
+            result = (compare if seed % 3 else compare_in_setting)(Random(seed), features)
         except Exception as error:
             result = Comparison("crash", "", repr(error))
         outcomes[result.outcome] += 1

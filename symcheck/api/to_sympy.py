@@ -31,9 +31,11 @@ def _element(mdp: GivenMDP, sort: str, index: int) -> str:
     return mdp.states[index] if sort == "state" else mdp.actions[index] if sort == "action" else str(index)
 
 
-def _symbol(mdp: GivenMDP, key: Key, place: int | None) -> sympy.Symbol:
+def _symbol(mdp: GivenMDP, key: Key, place: int | tuple[int, int] | None) -> sympy.Symbol:
     """Name an unknown as notes would: `gamma`, `r(s1,a1)`, `P(s2|s1,a1)`."""
     given = ",".join(_element(mdp, sort, index) for sort, index in zip(key.family.sorts, key.args, strict=False))
+    if isinstance(place, tuple):
+        given, place = ",".join(filter(None, (given, *map(str, place)))), None
     drawn = "" if place is None else _element(mdp, key.family.sorts[-1], place)
     inside = "|".join(filter(None, (drawn, given)))
     return sympy.Symbol(key.family.name.translate(_SPELLED_OUT) + (f"({inside})" if inside else ""))

@@ -27,7 +27,7 @@ def parameters(key: Key, value: Number, matters: bool = True) -> Iterator[Parame
     if family.domain == "distribution":
         for place, share in enumerate(value):
             label = f"{name}({place}|{listed})" if args else f"{name}({place})"
-            yield Parameter(label, name, role, (*args, place), str(share), matters)
+            yield Parameter(label, name, role, (*args, place), str(share), matters, 1, is_probability=True)
     elif family.domain in MATRIX_DOMAINS:
         rows = "; ".join(", ".join(map(str, row)) for row in value)
         yield Parameter(f"{name}({listed})" if args else name, name, "other", args, f"[{rows}]", matters)
@@ -36,7 +36,15 @@ def parameters(key: Key, value: Number, matters: bool = True) -> Iterator[Parame
     elif family.sorts == ("outcome",):
         yield Parameter(f"{name}[outcome {listed}]", name, "other", args, str(value), matters)
     else:
-        yield Parameter(f"{name}({listed})" if args else name, name, role, args, str(value), matters)
+        axes = name.startswith("value") or sum(sort.startswith("dimension") for sort in family.sorts)
+        yield Parameter(f"{name}({listed})" if args else name, name, role, args, str(value), matters, int(axes))
+
+
+def _is_of_an_mdp(witness: Witness) -> bool:
+    families = {key.family for key in witness.point.values}
+    is_apart = all(x.role == "other" and "action" not in x.sorts for x in families) and not witness.point.path
+    has_sets = witness.point.shape.sets or any(x.domain == "distribution" for x in families)
+    return not (is_apart and has_sets)
 
 
 def counterexample(witness: Witness, idle: frozenset[Key] = frozenset()) -> Counterexample:
@@ -60,4 +68,6 @@ def counterexample(witness: Witness, idle: frozenset[Key] = frozenset()) -> Coun
         number_text(witness.right),
         listed,
         variables,
+        dict(point.shape.sets),
+        has_mdp=_is_of_an_mdp(witness),
     )

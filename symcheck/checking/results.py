@@ -24,6 +24,9 @@ class Parameter:
     arguments: tuple[int, ...]
     value: str
     matters: bool = True  # false when the two values stay the same whatever this one is
+    # How many of the last arguments run over the entries of a distribution, a vector or a matrix.
+    axes: int = 0
+    is_probability: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class Counterexample:
     right: str
     parameters: tuple[Parameter, ...] = ()
     variables: dict[str, str] = field(default_factory=dict)  # {"s": "0", "T": "2", "s_1": "0"}
+    sets: dict[str, int] = field(default_factory=dict)  # the sizes of other sets: {"token": 2, "dimension d": 3}
+    has_mdp: bool = True  # false where the step is only about such sets, laws over them, or numbers
 
 
 @dataclass(frozen=True)

@@ -39,9 +39,10 @@ def _free_variables(claim: Claim) -> Iterator[tuple[str, str]]:
     analysis = Analysis(claim)
     past = [literal + 2 for literal in analysis.index_literals if literal + 2 > LARGEST_INTEGER]
     integers = f"0 to {LARGEST_INTEGER}" + (f", and up to {max(past)} around each literal" if past else "")
+    ranges = RANGES | {"int": f"the integers {integers}, where both sides make sense"}
     for var in sorted(claim.left.free | claim.right.free - {t.COMPONENT}, key=lambda var: var.name):
         where = "" if var in claim.left.free & claim.right.free else "; free on one side only"
-        yield var.name, RANGES.get(var.sort, f"the integers {integers}, where both sides make sense") + where
+        yield var.name, ranges.get(var.sort, "every element of a finite set") + where
     if any(isinstance(term, t.Slot) and term.track == t.OUTER_TRACK for term in analysis.terms):
         yield "τ", "every trajectory of positive probability"
 

@@ -10,7 +10,7 @@ from symcheck.kernel import series, times
 from symcheck.kernel.errors import Divergent, NotRational, Undamped
 from symcheck.kernel.model import Model, SymbolicModel
 from symcheck.kernel.monomials import Monomial, Value, collect, dense, of
-from symcheck.kernel.numbers import ONE, Dual, Number
+from symcheck.kernel.numbers import ONE, ZERO, Dual, Number
 from symcheck.kernel.rational import Field, RationalFunction
 
 
@@ -27,6 +27,8 @@ def at_one(x: Number) -> Number:
         return Dual(at_one(x.value), at_one(x.rate), x.level)
     if not isinstance(x, RationalFunction):
         return x
+    if not x:
+        return ZERO
     x = x.reduced()
     bottom = prod((x.field.factors[index](ONE) ** power for index, power in x.bottom.items()), start=ONE)
     if not bottom:

@@ -117,9 +117,9 @@ class SymbolicModel(Model):
     def __init__(self, shape: Shape, unknowns: int) -> None:
         super().__init__(shape)
         self.field = Field(unknowns)
-        self.unknowns: list[tuple[Key, int | None]] = []
+        self.unknowns: list[tuple[Key, int | tuple[int, int] | None]] = []  # with the place in its row or matrix
 
-    def _unknown(self, key: Key, place: int | None) -> Number:
+    def _unknown(self, key: Key, place: int | tuple[int, int] | None) -> Number:
         self.unknowns.append((key, place))
         return self.field.fresh()
 
@@ -129,7 +129,7 @@ class SymbolicModel(Model):
             return (*free, fmpq(1) - sum(free))
         if key.family.domain in MATRIX_DOMAINS:
             places = range(self.shape.size(key.family.sorts[-1]))
-            lower = [[self._unknown(key, None) for _ in range(i + 1)] for i in places]
+            lower = [[self._unknown(key, (i, j)) for j in range(i + 1)] for i in places]
             return tuple(tuple(lower[max(i, j)][min(i, j)] for j in places) for i in places)
         if key.family.domain == "unit":
             self.unit_unknowns.add(len(self.unknowns))

@@ -3,12 +3,14 @@
 import re
 from collections import defaultdict
 from decimal import Context, Decimal
+from itertools import groupby
 
 from symcheck.checking.results import Counterexample, Parameter
 from symcheck.report.wording import plural
 
 _LONGEST_EXACT_VALUE = 24
 _FRACTION = re.compile(r"(-?\d+)(?:/(\d+))?")
+_FACTOR = re.compile(r"(?P<law>.+)\((?P<of>[^|()]+)(?:\|(?P<given>[^()]+))?\)")  # of a joint law, as p(y|x) is
 _SMALL_NUMBERS = {"1": "one", "2": "two", "3": "three", "4": "four"}
 
 
@@ -36,12 +38,12 @@ def _shortened(value: str, digits: int) -> str:
 def facts(example: Counterexample) -> list[str]:
     """List the size of the model, the parameters that matter, and the free variables."""
     return [
-        _counted(example.states, "state"),
-        _counted(example.actions, "action"),
+        *[_counted(example.states, "state"), _counted(example.actions, "action")] * example.has_mdp,
+        *(_size(name, count) for name, count in example.sets.items()),
         *_rewards(example),
         *(_equation(p) for p in example.parameters if p.matters and p.role == "discount"),
         *_distributions(example),
-        *(_equation(p) for p in example.parameters if p.matters and p.role == "other"),
+        *_others(example),
         *(f"{name} = {value}" for name, value in example.variables.items()),
     ]
 
@@ -54,6 +56,36 @@ def same_model(first: Counterexample, second: Counterexample) -> bool:
 def _counted(count: int, noun: str) -> str:
     number, words = plural(count, noun).split()
     return f"{_SMALL_NUMBERS.get(number, number)} {words}"
+
+
+def _size(name: str, count: int) -> str:
+    kind, _, letter = name.partition(" ")
+    if kind == "dimension":
+        return f"{letter} = {count}"
+    return f"{_counted(count, 'value')} of {letter}" if letter else _counted(count, kind)
+
+
+def _table(entries: list[Parameter]) -> str:
+    """Write a distribution, a vector or a matrix whole."""
+    first = entries[0]
+    given = list(map(str, first.arguments[: -first.axes]))
+    if factor := _FACTOR.fullmatch(first.symbol):
+        letters = factor["given"].split(",") if factor["given"] else []
+        conditions = ",".join(map("=".join, zip(letters, given[len(given) - len(letters) :], strict=True)))
+        name = f"{factor['law']}({factor['of']}{'|' * bool(letters)}{conditions})"
+    else:
+        holes = "·|" + ",".join(given) if first.is_probability else ",".join(given)
+        name = first.symbol.replace("value", "the values") + f"({holes})" * bool(given)
+    rows = (", ".join(p.value for p in row) for _, row in groupby(entries, lambda p: p.arguments[:-1]))
+    return f"{name} = " + ("({})" if first.axes == 1 else "[{}]").format("; ".join(rows))
+
+
+def _others(example: Counterexample) -> list[str]:
+    tables: dict[tuple[str, tuple[int, ...]], list[Parameter]] = defaultdict(list)
+    for p in (p for p in example.parameters if p.role == "other"):
+        tables[p.symbol, p.arguments[: len(p.arguments) - p.axes]].append(p)
+    shown = (entries for entries in tables.values() if any(p.matters for p in entries))
+    return [fact for x in shown for fact in ([_table(x)] if x[0].axes else map(_equation, x))]
 
 
 def _equation(parameter: Parameter) -> str:

@@ -35,6 +35,8 @@ class Diagram(NamedTuple):
 
 
 def diagrams(example: Counterexample) -> list[Diagram]:
+    if not example.has_mdp:
+        return []
     kernels = dict.fromkeys(p.symbol for p in example.parameters if p.role == "transition") or {"": None}
     depends_on_action = any(p.role in ("transition", "reward") for p in example.parameters)
     return [

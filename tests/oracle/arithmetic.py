@@ -94,6 +94,12 @@ def solve(matrix, right):
     return [row[-1] for row in rows]
 
 
+def determinant(rows):
+    """Expand along the first row."""
+    minors = ([row[:j] + row[j + 1 :] for row in rows[1:]] for j in range(len(rows)))
+    return sum((-1) ** j * rows[0][j] * determinant(minor) for j, minor in enumerate(minors)) if rows else 1
+
+
 class Recurrence:
     """The shortest linear recurrence of the terms so far, by Berlekamp and Massey's algorithm."""
 

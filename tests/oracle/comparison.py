@@ -1,10 +1,14 @@
 """Give a formula of the grammar to symcheck as LaTeX, and compare the two values on one exact MDP."""
 
+from collections import defaultdict
 from fractions import Fraction
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
 from symcheck.checking.counterexamples import parameters
+from symcheck.checking.options import Options
+from symcheck.checking.walker import Walker
 from symcheck.documents import Loader
 from symcheck.kernel.analysis import Analysis
 from symcheck.kernel.budget import STEP_WORK, limited
@@ -18,8 +22,9 @@ from symcheck.syntax.blocks import block_of
 from symcheck.syntax.tree import Unreadable
 from tests.oracle.arithmetic import Undefined
 from tests.oracle.grammar import FREE_INTEGERS, Grammar, Scope
+from tests.oracle.settings import SETTINGS
 from tests.oracle.textbook import Textbook
-from tests.oracle.world import World
+from tests.oracle.world import World, exact
 
 SHAPES = [(2, 2), (2, 2), (2, 2), (3, 2), (2, 3), (1, 2), (3, 1)]
 
@@ -30,13 +35,13 @@ class Comparison(NamedTuple):
     detail: str = ""
 
 
-def trial_of(step, choices, shape, integers, seed=0):
+def trial_of(step, choices, shape, integers, seed=0, table=None):
     """Have symcheck read a step, and return the trial that evaluates it."""
     block = block_of(Loader().text(f"$${step}$$").items[0])
     if block.fault:
         raise block.fault
     (statement,) = block.statements
-    read = meaning(SymbolTable(), choices, "=", *(side.tree for side in statement.sides))
+    read = meaning(table or SymbolTable(), choices, "=", *(side.tree for side in statement.sides))
     if read.error:
         raise read.error
     analysis = Analysis(read.claim)
@@ -57,8 +62,8 @@ def left_side(trial, elements):
 
 def world_of(trial):
     model = trial.model
-    given = {x.label: Fraction(x.value) for key, value in model.values.items() for x in parameters(key, value)}
-    return World(*model.shape[:3], given, model.path, model.settles)
+    given = {x.label: exact(x.value) for key, value in model.values.items() for x in parameters(key, value)}
+    return World(*model.shape[:3], given, model.path, model.settles, sets=model.shape.sets)
 
 
 def compare(random, features=None):
@@ -83,8 +88,38 @@ def compare(random, features=None):
         expected = formula.value(env)
     except Undefined:
         expected = None
+    return compared(step, found, expected, f"{shape} {integers} {grammar.choices}")
+
+
+@cache
+def table_after(text):
+    walker = Walker(Loader().text(text), Options())
+    walker.walk()
+    return walker.argument.table
+
+
+def compare_in_setting(random, features=None):
+    """The same for a formula about a joint law, arrays, tokens or samples."""
+    setting = random.choice(SETTINGS)(random)
+    formula = setting.formula(setting.pick(1, 2, 2, 3))
+    if features is not None:
+        features.update([type(setting).__name__])
+    step, integers = f"{formula.text} = {setting.other_side}", {name: setting.pick(1, 2, 3) for name in "TN"}
+    try:
+        trial = trial_of(step, {}, setting.shape, integers, random.randrange(1000), table_after(setting.preamble))
+        found = left_side(trial, defaultdict(int))
+    except (Unreadable, NoValue) as refusal:
+        return Comparison("declined", step, str(refusal))
+    try:
+        expected = formula.value(integers | dict.fromkeys(setting.free, 0) | {"world": world_of(trial)})
+    except Undefined:
+        expected = None
+    return compared(step, found, expected, str(integers))
+
+
+def compared(step, found, expected, where):
     if found == expected:
         return Comparison("undefined" if found is None else "agree", step)
     if found is None:
         return Comparison("declined", step, "it has no value at some state or action")
-    return Comparison("differ", step, f"{found!s:.40} for {expected!s:.40} at {shape} {integers} {grammar.choices}")
+    return Comparison("differ", step, f"{found!s:.40} for {expected!s:.40} at {where}")

@@ -4,16 +4,29 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from functools import cache
 from itertools import product
-from math import prod
+from math import isqrt, prod
 from operator import eq, ge, gt, le, lt, ne
 
 from symcheck.core import terms as t
 from symcheck.theories.signatures import expansion
-from tests.oracle.arithmetic import Jet, Undecided, Undefined, absolute, extreme, power, series, slope, solve, value
+from tests.oracle.arithmetic import (
+    Jet,
+    Undecided,
+    Undefined,
+    absolute,
+    determinant,
+    extreme,
+    power,
+    series,
+    slope,
+    solve,
+    value,
+)
 from tests.oracle.trajectories import HistoryProcess, MarkovProcess, look
 
 RELATIONS = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 DIGITS = Context(prec=80)
+PI = Fraction("3.14159265358979323846264338327950288419716939937510582097494459230781640628620899")
 MAX_NODES = 150_000
 REMEMBERED = (t.Over, t.Range, t.SlotSum, t.Expect, t.Recursion, t.Recall, t.Gradient, t.Varying)
 
@@ -73,20 +86,61 @@ class Interpreter:
             return self.world.on_path(term.sort, time)
         return look(term.track, env[term.track], term.sort, time)
 
-    def _param(self, term, env):
-        args, name = [self(arg, env) for arg in term.args], term.name.replace("·", " ").strip()
+    def _arguments(self, term, env):
+        args = []
+        for arg in term.args:
+            is_run = isinstance(arg, t.Listing)
+            args += [self(arg.body, env | {arg.var: i}) for i in self._span(arg, env)] if is_run else [self(arg, env)]
         if any(arg < 0 for arg in args):
             raise Undefined("a negative index")
+        return args
+
+    def _param(self, term, env):
+        args, name = self._arguments(term, env), term.name.replace("·", " ").strip()
         if term.name in self.replacements:
             variables, body = self.replacements[term.name]
             return self(body, dict(zip(variables, args, strict=True)))
         if term.domain == "distribution":
             return self.world.row(name, term.args[-1].result, *args[:-1])[args[-1]]
+        if term.domain in t.MATRIX_DOMAINS:
+            return self.world.symmetric(name, term.domain, term.args[-1].result, *args[:-2])[args[-2]][args[-1]]
         if term.domain == "choice":
             return self.world.choice(name, term.result, *args)
         if [arg.result for arg in term.args] == ["outcome"]:
             return self.world.number(f"{name}[outcome {args[0]}]")
-        return self.world.number(name, *args, unit=term.domain == "unit")
+        return self.world.number(name, *args, unit=term.domain in ("unit", "positive"))
+
+    def _member(self, term, env):
+        return self.world.choice(term.name, term.sort, *self._arguments(term, env))
+
+    def _entries(self, term, axes, env):
+        places = product(*(self.world.all(axis.sort) for axis in axes))
+        return [self(term, env | dict(zip(axes, place, strict=True))) for place in places]
+
+    def _applied(self, term, env):
+        """Any function has a value of its own at each point, and a slope of its own in each input."""
+        inputs = [x for pair in zip(term.inputs, term.axes, strict=True) for x in self._entries(*pair, env)]
+        point = (*self._arguments(term, env), *map(value, inputs))
+        if self.rounded:
+            raise Undecided("a function of a rounded number")
+        rates = [self.world.number(f"∂{i}{term.name}", *point) * slope(x) for i, x in enumerate(inputs, 1) if slope(x)]
+        return self.world.number(term.name, *point) + (Jet(0, sum(rates)) if rates else 0)
+
+    def _ofmatrix(self, term, env):
+        entries = self._entries(term.matrix, term.rows + term.columns, env)
+        size = isqrt(len(entries))
+        rows = [entries[i * size : (i + 1) * size] for i in range(size)]
+        if term.function == "det":
+            return determinant(rows)
+        if any(value(determinant([row[:n] for row in rows[:n]])) <= 0 for n in range(1, size + 1)):
+            raise Undefined("a matrix that is not definite")
+        return 1
+
+    def _byentry(self, term, env):
+        return self(term.body, env | {term.counter: self(term.element, env)})
+
+    def _limit(self, term, env):
+        raise Undecided("a limit")
 
     def _grid(self, term, env):
         places = list(product(*(self.world.all(arg.result) for arg in term.args)))
@@ -120,6 +174,9 @@ class Interpreter:
 
     def _fn(self, term, env):
         args = [self(arg, env) for arg in term.args]
+        if term.name == "pi":
+            self.rounded = True
+            return PI
         if term.name == "xlogy":
             return 0 if args[0] == 0 else args[0] * self._log(args[1])
         if term.name in ("max", "min"):
@@ -279,9 +336,13 @@ class Interpreter:
         return self._remember(term, env, (t.STATE,), lambda: self.world.optimal_values(moves, gains))[env[t.STATE]]
 
     def _varying(self, term, env):
+        if term.level > 1:
+            raise Undecided("a second derivative")
         return Jet(self(term.value, env), self(term.rate, env))
 
     def _gradient(self, term, env):
+        if term.level > 1:
+            raise Undecided("a second derivative")
         return slope(self(term.body, env))
 
     def _fixedpoint(self, term, env):

@@ -7,7 +7,7 @@ from itertools import product
 from symcheck.core import terms as t
 from tests.oracle.arithmetic import Undecided, Undefined
 from tests.oracle.interpreter import Interpreter
-from tests.oracle.world import World
+from tests.oracle.world import World, exact
 
 SHAPES = [(2, 2), (3, 2), (2, 3), (1, 2), (3, 2), (2, 1), (2, 2), (2, 2), (2, 2), (1, 1), (3, 1)]
 MODELS = {"=": 3, "propto": 3}
@@ -130,7 +130,7 @@ def refute(claim):
 
 def world_of(counterexample):
     """Build a model from the JSON alone. Whatever that leaves out gets a random value, and so must not matter."""
-    given = {parameter["label"]: Fraction(parameter["value"]) for parameter in counterexample["parameters"]}
+    given = {parameter["label"]: exact(parameter["value"]) for parameter in counterexample["parameters"]}
     variables = counterexample["variables"]
     sorts = {"s": "state", "a": "action", "outcome": "outcome"}
     slots = [slot for name in variables if (slot := re.fullmatch(r"(s|a|outcome)_(\d+)", name))]
@@ -138,7 +138,7 @@ def world_of(counterexample):
     settles = int(variables.get("repeats from time", 1 + max((time for _, time in path), default=0)))
     outcomes = [int(found[1]) for label in given if (found := re.search(r"(?:^q\(|\[outcome )(\d+)", label))]
     shape = counterexample["states"], counterexample["actions"], 1 + max(outcomes, default=1)
-    return World(*shape, given, path, settles)
+    return World(*shape, given, path, settles, sets=counterexample["sets"])
 
 
 def is_valid(counterexample):

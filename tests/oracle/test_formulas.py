@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.oracle.arithmetic import Jet, Undefined, series, solve
-from tests.oracle.comparison import compare
+from tests.oracle.comparison import compare, compare_in_setting
 from tests.oracle.second_reader import read_three_ways
 from tests.oracle.textbook import Textbook
 from tests.oracle.trajectories import Process, look
@@ -27,6 +27,12 @@ def test_few_formulas_go_without_a_value():
     outcomes = [compare(Random(seed)).outcome for seed in range(150)]
     assert outcomes.count("agree") >= 135
     assert "differ" not in outcomes
+
+
+def test_symcheck_agrees_with_the_oracle_in_the_other_settings():
+    results = [compare_in_setting(Random(seed)) for seed in range(120)]
+    assert [result for result in results if result.outcome == "differ"] == []
+    assert sum(result.outcome == "agree" for result in results) >= 105
 
 
 @pytest.mark.parametrize("seed", range(25))

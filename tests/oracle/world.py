@@ -13,15 +13,17 @@ EXTREMES = (Fraction(1, 200), Fraction(1, 200), Fraction(199, 200), Fraction(199
 class World:
     """What is not given is drawn when it is first needed. A `wild` world draws extreme values."""
 
-    def __init__(self, states, actions, outcomes=2, given=(), path=(), settles=3, seed=0, wild=False):
-        self.sizes = {"state": states, "action": actions, "outcome": outcomes, "event": 2}
-        self.numbers, self.settles = dict(given), settles
+    def __init__(self, states, actions, outcomes=2, given=(), path=(), settles=3, seed=0, wild=False, sets=()):
+        self.sizes = {"state": states, "action": actions, "outcome": outcomes, "event": 2, **dict(sets)}
+        self.matrices = {label: x for label, x in dict(given).items() if isinstance(x, list)}
+        self.numbers = {label: x for label, x in dict(given).items() if label not in self.matrices}
+        self.settles = settles
         self.path = {(sort, min(time, settles)): x for (sort, time), x in dict(path).items()}
         self.random, self.wild = Random(seed), wild
         self.ranges, self.rows = {}, []
 
     def all(self, sort):
-        return range(self.sizes[sort])
+        return range(int(sort) if sort.isdigit() else self.sizes.setdefault(sort, 2 + len(self.sizes) % 2))
 
     def _fraction(self):
         share = Fraction(self.random.randint(1, 96), 97)
@@ -54,6 +56,16 @@ class World:
             self.numbers |= {label: weight / sum(weights) for label, weight in zip(labels, weights, strict=True)}
         return [self.numbers[label] for label in labels]
 
+    def symmetric(self, name, domain, sort, *args):
+        """Return M + Mᵀ, or M Mᵀ if that must be semidefinite, unless the matrix is given."""
+        label, places = f"{name}({_listed(args)})" if args else name, self.all(sort)
+        if label in self.matrices:
+            return self.matrices[label]
+        m = [[self.number(f"root of {label}", i, j) for j in places] for i in places]
+        if domain == "symmetric":
+            return [[m[i][j] + m[j][i] for j in places] for i in places]
+        return [[sum(m[i][k] * m[j][k] for k in places) for j in places] for i in places]
+
     def on_path(self, sort, time):
         """Return a variable of the one trajectory outside all expectations. From `settles` on it repeats a move."""
         if time < 0:
@@ -79,3 +91,10 @@ class World:
 
 def _listed(args):
     return ",".join(map(str, args))
+
+
+def exact(text):
+    """Read a value of a report: a fraction, or a matrix such as `[1, 0; 0, 1]`."""
+    if text.startswith("["):
+        return [[Fraction(x) for x in row.split(",")] for row in text[1:-1].split(";")]
+    return Fraction(text)

@@ -6,11 +6,13 @@ from symcheck.resolve.formulas import mdp
 from symcheck.resolve.formulas.quantities import Quantity
 from symcheck.resolve.formulas.scope import Scope
 from symcheck.resolve.formulas.uses import Use
-from symcheck.resolve.formulas.variables import element
+from symcheck.resolve.formulas.variables import element, named_element
 from symcheck.syntax.tree import Node, factors, is_named
 
 
 def is_arm(node: Node, scope: Scope) -> bool:
+    if named := named_element(node, None, scope):
+        return named.result == "action"
     if letters.sort_of(node) == "action" or is_named(factors(node)[0], "\\argmax"):
         return True
     return is_named(node, *"bijkc") and scope.step.shows(traits.BANDIT)

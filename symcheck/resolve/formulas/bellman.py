@@ -9,7 +9,7 @@ from symcheck.core.terms import ACTION, STATE
 from symcheck.resolve import letters, traits
 from symcheck.resolve.entries import Declaration, Definition
 from symcheck.resolve.formulas import definitions, mdp, policies
-from symcheck.resolve.formulas.heads import BELLMAN_LETTERS, OPERATOR_LETTERS, VECTOR_LETTERS
+from symcheck.resolve.formulas.heads import BELLMAN_LETTERS, OPERATOR_LETTERS, VECTOR_LETTERS, is_loss
 from symcheck.resolve.formulas.quantities import Quantity
 from symcheck.resolve.formulas.scope import Scope
 from symcheck.resolve.formulas.uses import Use, is_argument_list, use_of
@@ -45,6 +45,8 @@ def is_operator(node: Node, following: tuple[Node, ...], scope: Scope) -> bool:
     if is_real(symbol, scope) or (
         is_named(operand, *"uw") and isinstance(operand, Symbol) and is_real(operand, scope) and plain(symbol) == "B"
     ):
+        return False
+    if is_loss(symbol, operand):
         return False
     defined = any(case.operand for case in scope.step.table.find(Definition, stem(symbol)))
     if not defined and (

@@ -132,7 +132,7 @@ def _factor(nodes: Factors, tail: Tail, scope: Scope) -> Step:
             quantity.axes
             and isinstance(call, Group)
             and is_argument_list(call, scope)
-            and not is_policy(call.body, scope)
+            and not (is_policy(call.body, scope) or letters.is_theta(call.body))
         ):
             return _indexed(quantity, call, scope), used + 1
         return quantity, used

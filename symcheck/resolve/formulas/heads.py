@@ -21,6 +21,11 @@ OPERATOR_LETTERS = BELLMAN_LETTERS | set("LFHM") | {f"\\mathcal{{{letter}}}" for
 VECTOR_LETTERS = frozenset("VvQquUfgJwW")
 
 
+def is_loss(symbol: Symbol, following: Node) -> bool:
+    """Whether this is like L(w), a function of weights, rather than an operator on values."""
+    return symbol.name not in BELLMAN_LETTERS and isinstance(following, Group) and letters.is_theta(following.body)
+
+
 def _parts(node: Node) -> tuple[Symbol, Symbol | None, Group | None] | None:
     """Split `f(x)`, `(Tv)(s)`, `T v(s)` or `T(v)(s)` into the symbol, its operand and its call."""
     items = list(factors(node))
@@ -38,6 +43,7 @@ def _parts(node: Node) -> tuple[Symbol, Symbol | None, Group | None] | None:
         return None
     operand = rest[0].body if rest and isinstance(rest[0], Group) else rest[0] if rest else None
     takes_operand = head.name in OPERATOR_LETTERS and isinstance(operand, Symbol) and operand.name in VECTOR_LETTERS
+    takes_operand = takes_operand and not is_loss(head, rest[0])
     rest = rest[takes_operand:]
     if len(rest) > 1 or any(not isinstance(x, Group) or x.bracket not in "([" or x.sup or x.sub for x in rest):
         return None
