@@ -227,14 +227,19 @@ class Verdicts:
         elif (
             proposal
             and role.kind is Kind.REDEFINITION
-            and (said.is_explicit or _is_surely_false(answer) or proposal.standing == "defined")
+            and (
+                said.is_explicit
+                or _is_surely_false(answer)
+                or answer.judgement.diverges
+                or proposal.standing == "defined"
+            )
         ):
             self.false += [question] * _is_surely_false(answer)
             self.false_definitions.add(question)
             self._define(case, said, proposal)
         elif proposal and said.has_new_ingredients(role, answer.meaning.bare):
             self._define(case, said, proposal)
-        elif proposal and answer.judgement.witness and said.opens_own_setting(role):
+        elif proposal and (answer.judgement.witness or answer.judgement.diverges) and said.opens_own_setting(role):
             self._note_meaning(said, role, proposal)
             self._define_as(case, f"{plain(proposal.left)}, which differs from its standard meaning")
         elif role.kind is Kind.UPDATE:

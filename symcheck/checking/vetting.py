@@ -30,10 +30,12 @@ def vet(case: Case, proposal: Proposal, table: SymbolTable, readings: Readings, 
         if is_known and _diverges(question, readings):
             raise Unreadable(f"the sum that defines `{name}` diverges")
     if sides := obligations.total_mass(table, proposal):
-        answer = readings.answer(Question(table, "=", *sides, line=step.line))
+        question = Question(table, "=", *sides, line=step.line)
+        answer = readings.answer(question)
         witness, guesses = answer.judgement.witness, answer.meaning.guesses
         if witness and not guesses:
             step.verdict, step.message = "fails", f"`{name}` is a distribution, but does not sum to 1"
             step.counterexample, step.given = counterexample(witness), grounds.of(answer, table, step)
+            case.question, case.answer, case.is_recast = question, answer, True
         elif witness and all(guess.is_about_a_symbol for guess in guesses):
             raise Unreadable(f"`{name}` is a distribution, but does not sum to 1 in general")

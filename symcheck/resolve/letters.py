@@ -17,7 +17,9 @@ INTEGERS = frozenset("tknhijlmTHNKℓ")
 # Also integers, where an index is expected.
 INDICES = INTEGERS | frozenset("cLMτuqpdBG")
 HOLES = frozenset(map(Symbol, "·.*"))
-THETAS = frozenset("θφωwψϑ")
+# x, u and v are parameters only where they index a policy. `spelling.with_parameters` then puts them in italics.
+ITALICS = {"x": "𝑥", "u": "𝑢", "v": "𝑣"}
+THETAS = frozenset("θφωwψϑ").union(ITALICS.values())
 CONSTANTS = frozenset("γλαβε")
 # Letters that usually stand for a number, even before a bracket.
 COEFFICIENTS = frozenset("bcCkKmMnNpqwxyzδηκνξζρτω")

@@ -1,11 +1,13 @@
 """What the spelling of a formula says about the conventions, whether or not the formula can be judged."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from symcheck.core.linear import constant
 from symcheck.resolve import letters
 from symcheck.syntax.indices import gap, linear
-from symcheck.syntax.tree import Node, Symbol, is_named, is_relation, operands
+from symcheck.syntax.printing import plain
+from symcheck.syntax.tree import Node, Symbol, is_named, is_relation, mapped, operands
 
 # A sum may start at 1 although time starts at 0, so that spelling rules out no other reading.
 INCONCLUSIVE = frozenset({("time", "1")})
@@ -30,3 +32,17 @@ def evidence(sides: Iterable[Node]) -> Iterator[tuple[str, str]]:
     is_of_a_move = any(letters.sort_of(x) and x.name not in letters.REWARDS and x.sub == Symbol("t") for x in symbols)
     if is_of_a_move and (firsts := {0, 1}.intersection(leads)):
         yield "first-reward", "t+1" if min(firsts) else "t"
+
+
+def with_parameters(*sides: Node) -> tuple[Node, ...]:
+    """Set apart the x of π_x(a|s) or J(π_x), which is a parameter and no state."""
+    symbols = [symbol for side in sides for symbol in letters.symbols_in(side)]
+    scripts = {plain(x.sub) for x in symbols if x.name == "π" and x.sub} & letters.ITALICS.keys()
+    has_states = any(x.name in ("s", "S", "J", "M") for x in symbols)
+
+    def respelled(node: Node) -> Node:
+        if isinstance(node, Symbol) and node.name in scripts and not (node.sup and letters.mentions(node.sup, "π")):
+            node = replace(node, name=letters.ITALICS[node.name])
+        return mapped(node, respelled)
+
+    return tuple(map(respelled, sides)) if scripts and has_states else sides

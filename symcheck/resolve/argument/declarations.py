@@ -5,12 +5,13 @@ from dataclasses import replace
 from symcheck.core.linear import constant
 from symcheck.core.terms import Sort
 from symcheck.resolve import letters
+from symcheck.resolve.argument.templates import CERTAIN_MOVES, filled
 from symcheck.resolve.binding import as_run
-from symcheck.resolve.entries import Declaration, Extent, NamedSet, Origin, Trajectory
+from symcheck.resolve.entries import Declaration, Extent, Force, NamedSet, Origin, Phrase, PolicyLetter, Trajectory
 from symcheck.resolve.formulas.settling import settle
 from symcheck.resolve.formulas.uses import use_of
 from symcheck.resolve.table import SymbolTable
-from symcheck.syntax.indices import linear
+from symcheck.syntax.indices import gap, linear
 from symcheck.syntax.printing import plain, stem
 from symcheck.syntax.tree import (
     Group,
@@ -20,6 +21,7 @@ from symcheck.syntax.tree import (
     Symbol,
     Unreadable,
     descendants,
+    factors,
     is_named,
     is_relation,
     mapped,
@@ -105,3 +107,18 @@ def named_set(table: SymbolTable, left: Node, right: Node, origin: Origin) -> Sy
     if not is_capital or not any(x.kind in ("given", "colon") for x in parts[:2]):
         return None
     return table.adding(NamedSet(plain(left), False, _builder(parts[0]), origin=origin))
+
+
+def dynamics(table: SymbolTable, left: Node, right: Node, origin: Origin) -> SymbolTable | None:
+    """Take in `a_t = μ(s_t)`, which makes μ a policy, or `s_{t+1} = f(s_t, a_t)`, which makes moves certain."""
+    function, *calls = factors(right)
+    time, call = letters.time_of(left), calls[0] if len(calls) == 1 else None
+    if not time or not isinstance(function, Symbol) or not isinstance(call, Group) or call.sup:
+        return None
+    arguments = [(letters.sort_of(x), gap(time, letters.time_of(x))) for x in operands(call.body)]
+    if (letters.sort_of(left), arguments) == ("action", [("state", 0)]) and function.name in "μπ":
+        return table.adding(PolicyLetter(function.name, origin=replace(origin, lasts=Extent.PARAGRAPH)))
+    if (letters.sort_of(left), arguments) == ("state", [("state", 1), ("action", 1)]):
+        brief = replace(origin, lasts=Extent.PARAGRAPH)
+        return table.adding(Phrase(plain(left), filled(CERTAIN_MOVES), Force.LIKELY, origin=brief))
+    return None

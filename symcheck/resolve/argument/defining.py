@@ -24,6 +24,7 @@ from symcheck.resolve.formulas.laws import DATA
 from symcheck.resolve.formulas.scope import Scope
 from symcheck.resolve.formulas.settling import expression, settle
 from symcheck.resolve.formulas.uses import use_of
+from symcheck.resolve.spelling import with_parameters
 from symcheck.resolve.table import SymbolTable
 from symcheck.resolve.traits import Traits
 from symcheck.syntax.printing import plain, stem
@@ -40,6 +41,7 @@ from symcheck.syntax.tree import (
     descendants,
     factors,
     is_named,
+    mapped,
 )
 
 # What the left side meant before the equation. A default gives way to it; a built-in symbol makes it a claim.
@@ -135,7 +137,7 @@ class Proposal(NamedTuple):
         has_entropy = applies_h or self.mentions("\\mathcal{H}", "\\log")
         if letter in ("J", "\\mathcal{J}", "η") and not self.definition.arguments:
             second_theta = any(is_named(part, "θ") and plain(part) != "θ" for part in parts)
-            is_mean = self.definition.is_a_mean or (body is not None and is_named(factors(body)[0], "\\min"))
+            is_mean = self.definition.is_a_mean or self.mentions("\\clip")
             return is_mean and (has_entropy or second_theta or self.mentions("\\min", "\\clip", *"bαβ"))
         has_horizon = self.definition.has_horizon and not self.mentions(*"VQvqGA")
         if letter == "A":  # a reward less a baseline
@@ -256,16 +258,35 @@ def _refers_to_itself(proposal: Proposal, scope: Scope) -> bool:
     for other in letters.symbols_in(definition.body) if definition.body else ():
         if stem(other) == proposal.name.stem:
             use = use_of(other, None, scope)
-            same_scripts = (other.sub, other.sup) == (symbol.sub, symbol.sup)
-            same_policy = (
-                same_scripts or not (use.policies and definition.policies) or tuple(use.policies) == definition.policies
+            # η(θ) := η(π_θ) only introduces a shorthand.
+            is_shorthand = any(map(letters.is_theta, definition.policies)) and not (
+                (other.sub, other.sup) == (symbol.sub, symbol.sup) or tuple(use.policies) in ((), definition.policies)
             )
-            if same_policy and (use.name.labels, tuple(use.integers)) == (proposal.name.labels, definition.integers):
+            if not is_shorthand and (use.name.labels, tuple(use.integers)) == (
+                proposal.name.labels,
+                definition.integers,
+            ):
                 return True
     return False
 
 
+def _without_holes(left: Node, right: Node) -> tuple[Node, Node]:
+    """Write `π(·|s) = exp Q(s,·) / Z` for one action."""
+    action = Symbol("a", primes=2)
+
+    def filled(node: Node) -> Node:
+        if isinstance(node, Joined):
+            node = replace(node, operands=tuple(action if letters.is_hole(x) else x for x in node.operands))
+        return mapped(node, filled)
+
+    is_entrywise = not letters.mentions(right, "\\KL", "\\TV", "H", "\\mathcal{H}", "\\softmax", "\\argmax", "\\argmin")
+    has_holes = is_named(factors(left)[0], "π") and filled(left) != left and filled(right) != right
+    return (filled(left), filled(right)) if has_holes and is_entrywise else (left, right)
+
+
 def propose(table: SymbolTable, choices: Choices, left: Node, right: Node | None, origin: Origin) -> Proposal | None:
+    if right is not None:
+        left, right = _without_holes(*with_parameters(left, right))
     numbered = {x for x in letters.symbols_in(left) if plain(x) in "ijk"} if right else set()
     may_differ = numbered or any(is_named(x.sub, "μ", "ν") for x in letters.symbols_in(left))
     sorts = expression(table, choices, right)[1].noted if may_differ and right else {}

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from symcheck.documents import Math
 from symcheck.resolve import letters
@@ -244,16 +245,28 @@ class Aside:
             tree = inline_tree(self.math)
             if not signs:
                 return self._declare(table, tree)
-            if (
-                signed := signatures.absorb(table, tree, self.origin(Extent.RESULT), self.description.context)
-            ) is not None:
-                return signed
+            groups = _groups(tree)
+            for group in list(groups):
+                signed = signatures.absorb(table, group, self.origin(Extent.RESULT), self.description.context)
+                if signed is not None:
+                    table = signed
+                    groups.remove(group)
+            if not groups:
+                return table
+            tree = list_of([item for group in groups for item in operands(group)])
             *others, last = operands(tree)
             if isinstance(last, Joined) and last.signs == ("in",) and is_named(last.operands[1], "\\mathbb{R}"):
                 table = self._declare(table, list_of([*others, last.operands[0]]))
             for link in premises.links(tree):
                 table = self._suppose(table, link) if link.signs[0] in (*premises.ORDERS, "in") else table
         return table
+
+
+def _groups(tree: Node) -> list[Node]:
+    """Split `u, v ∈ ℝ^n, c > 0` after each relation."""
+    items = operands(tree)
+    ends = [place for place, item in enumerate(items, 1) if isinstance(item, Joined) or place == len(items)]
+    return [list_of(items[start:end]) for start, end in pairwise([0, *ends])]
 
 
 def _is_standard(node: Node) -> bool:

@@ -13,7 +13,7 @@ from symcheck.resolve.argument import moods, withdrawals
 from symcheck.resolve.argument.cues import Cue, Found
 from symcheck.resolve.argument.reward_ranges import reward_ranges
 from symcheck.resolve.argument.sentences import FORMULA, Sentence
-from symcheck.resolve.argument.templates import filled, heads, inline_tree, tree_of
+from symcheck.resolve.argument.templates import CERTAIN_MOVES, filled, heads, inline_tree, tree_of
 from symcheck.resolve.entries import (
     Discount,
     Doubt,
@@ -35,7 +35,6 @@ NEAR = 45  # characters between a cue and the formula that it speaks of
 GREEDY = (r"Y(s) := \text{greedy}(Z)(s)",)
 EPSILON_GREEDY = (r"Y(a|s) := (1 - E) [a = \text{greedy}(Z)(s)] + \frac{E}{|\mathcal{A}|}", r"0 \le E \le 1")
 DETERMINISTIC = (r"Y(a|s) \in \{0, 1\}",)
-CERTAIN_MOVES = (r"P(s'|s,a) \in \{0, 1\}",)
 MIXING = (r"P(s'|s,a) > 0",)
 UNIFORM = (r"Y(a|s) := \frac{1}{|\mathcal{A}|}",)
 STATIONARY = (r"Y(s) := \text{stationary}(Z)(s)",)

@@ -160,9 +160,11 @@ class Utterance:
         return self.is_explicit or self.right is None or not examples.is_datum(self.left, self.right)
 
     def _names_an_optimiser(self, proposal: Proposal) -> bool:
-        """Whether the next policy or parameter is the argmax of something that can be read. It stays arbitrary."""
+        """Whether an iterate or a regularised optimum is the argmax of something that can be read. That is not used."""
         operator, *body = factors(self.right or self.left)
-        is_iterate = proposal.symbol.name in ("π", *letters.THETAS) and proposal.name.integers
+        name = proposal.name
+        is_soft = proposal.mentions("H", "\\mathcal{H}", "\\KL") and proposal.mentions("α", "β", "\\KL")
+        is_iterate = proposal.symbol.name in ("π", *letters.THETAS) and (name.integers or is_soft)
         if not (is_iterate and body and isinstance(operator, Symbol) and operator.name.startswith("\\arg")):
             return False
         if not operator.sub or not letters.is_policy_letter(operands(operator.sub, "relation")[0]):
@@ -216,6 +218,8 @@ class Utterance:
                 return Role(Kind.SETTING, table=self.table)
             if (named := declarations.named_set(self.table, left, right, self.origin)) is not None:
                 return Role(Kind.SETTING, table=named)
+            if (dynamics := declarations.dynamics(self.table, left, right, self.origin)) and self.is_alone:
+                return Role(Kind.SETTING, table=dynamics)
         proposal = self._proposal()
         if proposal and self._names_an_optimiser(proposal):
             return Role(Kind.SETTING, table=self.with_doubt(proposal.symbol))
@@ -261,7 +265,8 @@ class Utterance:
             return False
         if role.kind is Kind.CHOICE_OF_POLICY:
             return bool(proposal.definition.arguments) and "*" not in proposal.name.labels
-        is_first = not any(phrase.subject == proposal.name for phrase in self.table.find(Phrase))
+        is_objective = not proposal.definition.arguments  # each method has its own
+        is_first = is_objective or not any(phrase.subject == proposal.name for phrase in self.table.find(Phrase))
         return role.kind is Kind.OWN_MEANING and proposal.standing == "built-in" and is_first
 
     def mirror_images(self, signs_only: bool) -> Iterator[Node]:

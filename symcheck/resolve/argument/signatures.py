@@ -1,9 +1,10 @@
 """Take in signatures: `f: S → [0, 1]`, `u, v ∈ ℝ^S`, `φ(s) ∈ ℝ^d` or `A ∈ ℝ^{n × n}`."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
-from symcheck.core.terms import Sort, is_open
+from symcheck.core.terms import Domain, Sort, is_open
 from symcheck.resolve import letters
 from symcheck.resolve.argument import premises
 from symcheck.resolve.argument.declarations import can_be_arbitrary, declared_name
@@ -18,6 +19,7 @@ ANY_SET = ""  # the sort of an argument that has the sort of whatever letter is 
 OVER_STATES = (("state",), ("state", "action"))
 # As arrays, these are mostly the MDP's own.
 OF_THE_MDP = frozenset(("P", "p", "r", "R", "T", "J", "d", "π", "ρ", "ν", "\\mathcal{P}", "\\mathcal{R}"))
+SYMMETRIC: dict[str, Domain] = {"": "symmetric", "+": "semidefinite", "++": "definite"}  # by the subscript of 𝕊^n
 NEVER_ARRAYS = frozenset("sSaγτ")
 
 
@@ -104,6 +106,11 @@ def absorb(table: SymbolTable, node: Node, origin: Origin, context: Context | No
         for x in subjects
     ):
         return None
+    kind: Domain = "real"
+    if isinstance(target, Symbol) and target.name == "\\mathbb{S}" and target.sup and domain is None:
+        kind = SYMMETRIC.get(plain(target.sub) if target.sub else "", "real")
+        target = Symbol("\\mathbb{R}", sup=Product((target.sup, Symbol("·"), target.sup)))
+        context = context._replace(is_algebra=True)
     is_interval = domain is not None and isinstance(target, Group) and len(operands(target.body)) == 2
     if real_shape(target, table) is None and not is_interval:
         return table if domain else None
@@ -118,7 +125,7 @@ def absorb(table: SymbolTable, node: Node, origin: Origin, context: Context | No
             tuple(map(_argument_sort, factors_of(domain))) if domain else _written_sorts(symbol, next(iter(call), None))
         )
         if declared := _declaration(symbol, sorts, real_shape(target, table) or (), table, origin, context):
-            table = table.adding(declared)
+            table = table.adding(replace(declared, domain=kind))
         if is_interval and ((declared and "real" not in sorts) or premises.is_reward(symbol)):
             table = _bounded(table, symbol, sorts, target, origin)
     return table

@@ -9,6 +9,8 @@ from symcheck.syntax.cleaning import clean
 from symcheck.syntax.parser import parse
 from symcheck.syntax.tree import Group, Joined, Node, Spread, Symbol, factors, mapped
 
+CERTAIN_MOVES = (r"P(s'|s,a) \in \{0, 1\}",)
+
 
 @cache
 def tree_of(latex: str) -> Node:

@@ -280,7 +280,8 @@ def _vet_as_factor(symbol: Symbol, following: Node | None, scope: Scope) -> None
 
 def read_symbol(symbol: Symbol, following: Node | None, scope: Scope) -> tuple[Quantity, bool]:
     """Read a symbol, and say whether that used up the factor that follows it."""
-    if scope.sample is None and scope.use is None and (labels := samples.labels_in(scope.step.sides)):
+    written = (scope.body,) if scope.body else () if scope.use else scope.step.sides
+    if scope.sample is None and (labels := samples.labels_in(written)):
         symbol, following, scope = _in_sample(symbol, following, labels, scope)
     bare, exponent = split_power(symbol, scope)
     bound = scope.names.get(plain(bare))

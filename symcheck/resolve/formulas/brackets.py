@@ -61,6 +61,12 @@ def _norm(node: Group, scope: Scope) -> Quantity:
     if plain(order).lstrip("\\").upper() == "TV" and quantity.rows and not quantity.columns:
         halves = build.total(quantity.rows[-1], t.Fn("abs", (entries(quantity),)))
         return Quantity(build.divide(halves, build.number(2)), quantity.rows[:-1])
+    if len(parts := operands(order)) == 2 and plain(parts[0]) in ("1", "∞") and quantity.rows:
+        scope.guess("the entries of the norm were read as multiplied by its weights", order)
+        for symbol in letters.symbols_in(parts[1]):
+            scope.step.note(traits.VECTOR.of(plain(symbol)))
+        weighted = quantities.entrywise(quantity, scope.read(parts[1]))
+        return Quantity(quantities.norm(weighted, build.ONE if plain(parts[0]) == "1" else None))
     if is_named(order, "F") and quantity.rows and quantity.columns:
         return Quantity(t.Pow(build.total(quantity.axes, t.Pow(quantity.term, quantities.TWO)), quantities.HALF))
     if not isinstance(order, Number) and not is_named(order, "∞", "\\max"):

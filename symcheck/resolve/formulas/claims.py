@@ -14,6 +14,7 @@ from symcheck.resolve.formulas.hypotheses import Support, supports
 from symcheck.resolve.formulas.relations import relate
 from symcheck.resolve.formulas.scope import Gloss, Guess, Scope
 from symcheck.resolve.formulas.settling import settle
+from symcheck.resolve.spelling import with_parameters
 from symcheck.resolve.table import SymbolTable
 from symcheck.resolve.traits import Traits
 from symcheck.syntax.tree import Node, Unreadable
@@ -68,6 +69,8 @@ def meaning(
     conditions: tuple[Node, ...] = (),
     likely: Traits | None = None,
 ) -> Meaning:
+    left, right = with_parameters(left, right)
+
     def claim(scope: Scope) -> tuple[Claim, list[Support]]:
         step = scope.step
         if relation == "propto":

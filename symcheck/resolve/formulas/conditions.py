@@ -58,7 +58,9 @@ class Law:
         ):
             call = rest[0] if rest and isinstance(rest[0], Group) else None
             use = use_of(head, call, scope)
-            if (rest and not call) or use.labels or use.integers or head.accent or use.elements:
+            if (rest and not call) or use.labels or use.integers or use.elements:
+                return False
+            if head.accent and not is_policy(head, scope):
                 return False
             if any(not (is_named(x, "τ") or letters.is_hole(x)) for x in use.arguments):
                 return False

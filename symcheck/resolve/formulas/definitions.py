@@ -133,7 +133,7 @@ def _body(
     as_of = definition.serial if definition.serial >= 0 else scope.as_of
     return (
         scope.binding(names)
-        .but(timed=scope.timed + tuple(timed), as_of=as_of, inherited=scope.names)
+        .but(timed=scope.timed + tuple(timed), as_of=as_of, inherited=scope.names, body=definition.body)
         .read(definition.body)
     )
 

@@ -13,18 +13,15 @@ from symcheck.resolve.formulas.quantities import Quantity
 from symcheck.resolve.formulas.scope import Scope
 from symcheck.resolve.formulas.uses import Use, is_policy, is_start
 from symcheck.resolve.formulas.values import world_of
-from symcheck.resolve.formulas.variables import element, integer, is_element
+from symcheck.resolve.formulas.variables import element, integer, is_element, is_real
 from symcheck.syntax.printing import plain
-from symcheck.syntax.tree import Unreadable
+from symcheck.syntax.tree import Symbol, Unreadable
 
 
 def _occupancy(states: Term, policy: Term, use: Use, scope: Scope) -> Quantity | None:
     wants_pairs = scope.drawing is use.symbol and scope.step.ask(traits.DRAWS_PAIRS.of(plain(use.symbol)))
-    if (
-        len(use.inputs) == 2
-        or wants_pairs
-        or (not use.inputs and scope.drawing is None and scope.step.ask(traits.PAIRS))
-    ):
+    is_whole = not use.inputs and scope.drawing is None and scope.step.names.isdisjoint("MΠ")
+    if len(use.inputs) == 2 or wants_pairs or (is_whole and scope.step.ask(traits.PAIRS)):
         return indexed(Quantity(mul(states, policy), (STATE, ACTION), distribution=True), use, scope)
     return indexed(Quantity(states, (STATE,), distribution=True), use, scope)
 
@@ -40,6 +37,9 @@ def visitation(use: Use, scope: Scope, reading: str | None = None) -> Quantity |
     if not (use.inputs or use.policies or use.starts or use.starred or scope.drawing or reading):
         return None
     where = mdp.world(scope) if symbol.accent == "bar" else world_of(replace(use, labels=["*"]), scope)
+    if where is None and symbol.accent == "tilde" and use.policies:
+        scope.guess(f"`{plain(symbol)}` was read as the visitation", symbol)
+        where = mdp.world(scope)
     if where is None:
         return None
     chosen = policies.optimal(scope) if use.starred else policies.of_symbol(use, scope)
@@ -82,7 +82,8 @@ def start_distribution(use: Use, scope: Scope) -> Quantity | None:
     if use.arguments and not (is_element(use.arguments[0], scope) or letters.is_hole(use.arguments[0])):
         return None
     names = step.names
-    is_of_states = {*step.ask(traits.VECTORS)} - ({"any"} if {"⊤", "T"} & names else set()) or not names.isdisjoint(
+    is_algebra = {"⊤", "T"} & names or any(is_real(Symbol(name), scope) for name in names)
+    is_of_states = {*step.ask(traits.VECTORS)} - ({"any"} if is_algebra else set()) or not names.isdisjoint(
         (*"sSπγVPd", "\\KL", "\\TV")
     )
     if not (use.arguments or symbol.sub or scope.drawing or scope.use or is_of_states):

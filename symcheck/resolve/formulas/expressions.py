@@ -286,7 +286,11 @@ def _function(operator: Symbol, rest: Factors, tail: Tail, scope: Scope) -> Step
 def _whole_product(nodes: Factors, tail: Tail, scope: Scope) -> Step:
     """Read one factor, or if that is a row or a matrix, as many as close it: `x^T A x`, `Φ w`."""
     quantity, used = _factor(nodes, tail, scope)
-    while quantity.columns and used < len(nodes) and not is_named(nodes[used], "\\at", "/", "·"):
+    while (
+        (quantity.columns or (quantity.distribution and quantity.rows))
+        and used < len(nodes)
+        and not is_named(nodes[used], "\\at", "/", "·")
+    ):
         following, more = _factor(nodes[used:], tail, scope)
         quantity, used = shapes.times(quantity, following, scope), used + more
     return quantity, used

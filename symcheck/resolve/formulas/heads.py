@@ -23,7 +23,8 @@ VECTOR_LETTERS = frozenset("VvQquUfgJwW")
 
 def is_loss(symbol: Symbol, following: Node) -> bool:
     """Whether this is like L(w), a function of weights, rather than an operator on values."""
-    return symbol.name not in BELLMAN_LETTERS and isinstance(following, Group) and letters.is_theta(following.body)
+    takes_weights = isinstance(following, Group) and letters.is_theta(following.body)
+    return symbol.name not in BELLMAN_LETTERS and takes_weights
 
 
 def _parts(node: Node) -> tuple[Symbol, Symbol | None, Group | None] | None:
@@ -44,6 +45,8 @@ def _parts(node: Node) -> tuple[Symbol, Symbol | None, Group | None] | None:
     operand = rest[0].body if rest and isinstance(rest[0], Group) else rest[0] if rest else None
     takes_operand = head.name in OPERATOR_LETTERS and isinstance(operand, Symbol) and operand.name in VECTOR_LETTERS
     takes_operand = takes_operand and not is_loss(head, rest[0])
+    if takes_operand and head.name == "M" and is_named(head.sub, "π") and is_named(operand, "q", "Q"):
+        return None  # the standard mean over a policy's actions
     rest = rest[takes_operand:]
     if len(rest) > 1 or any(not isinstance(x, Group) or x.bracket not in "([" or x.sup or x.sub for x in rest):
         return None

@@ -59,6 +59,8 @@ def reward(use: Use, scope: Scope) -> Quantity | None:
         nodes[:2] = nodes[1::-1]
     elif len(use.elements) == 3 and letters.sort_of(nodes[2]) == "action":
         nodes[1:] = nodes[:0:-1]
+    elif [plain(x) for x in nodes] == ["s'", "s", "a"]:
+        nodes = [*nodes[1:], nodes[0]]
     if len(nodes) > 3:
         raise Unreadable("a reward takes at most a state, an action and a next state", symbol.span)
     averaged = use.policies or len(nodes) < 2
@@ -99,8 +101,10 @@ def _has_state_reward(side: Node) -> bool:
 
 def timed_reward(use: Use, scope: Scope) -> Quantity | None:
     time = letters.time_of(use.symbol)
-    if time is None or use.inputs or not use.only(integers=1) or scope.step.ask(traits.PAIRS):
+    if time is None or use.inputs or not use.only(integers=1):
         return None
+    if scope.step.ask(traits.PAIRS) and scope.track == t.OUTER_TRACK:
+        return None  # beside a vector over pairs, r_h is one too
     scope.step.note(traits.REWARDS)
     if scope.in_default:
         return Quantity(trajectories.move_reward(shift(integer(time, scope), -1), scope))

@@ -175,6 +175,7 @@ class Scope:
     # The definitions being expanded; a recursive one has its name and its finite variables.
     expanding: dict[Name, tuple[Var, tuple[Var, ...]] | None] = field(default_factory=dict)
     use: Span | None = None  # where the outermost of them was used
+    body: Node | None = None  # the right side of the innermost of them
     inherited: dict[str, Quantity | Policy | Theta] = field(default_factory=dict)  # the names around the innermost
     as_of: int | None = None  # the serial of the definition or hypothesis being read
     drawing: Node | None = None  # the symbol being read as a distribution, as after `~`

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from symcheck.core import terms as t
-from symcheck.core.build import ONE, ZERO, add, divide, equal, mul, number, shift
+from symcheck.core.build import ONE, ZERO, add, at, divide, equal, mul, number, shift
 from symcheck.core.linear import constant
 from symcheck.core.terms import ACTION, STATE, Term, is_open
 from symcheck.resolve import letters, traits
@@ -372,6 +372,9 @@ def big_operator(operator: Symbol, body: Node, scope: Scope) -> Quantity:
     if binders.top is not None or (name.startswith("arg") and len(binders.wraps) > 1):
         raise Unreadable(f"the range of `{plain(operator)}` is out of scope", operator.span)
     quantity = quantities.numeric(binders.scope.read(body))
+    action = binders.scope.names.get("a") if [*map(plain, items)] == ["a"] else None
+    if isinstance(action, Quantity) and quantity.axes == (STATE, ACTION) and not action.term.free & quantity.term.free:
+        quantity = Quantity(at(quantity.term, {ACTION: action.term}), (STATE,))  # as in max_a Q
     if name == "prod" and quantity.square:
         raise Unreadable("a product of many matrices is out of scope", operator.span)
     condition = mul(*(comparison(item, binders.scope) for item in binders.filters))

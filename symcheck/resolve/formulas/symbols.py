@@ -93,6 +93,8 @@ def _pair_visitation(use: Use, scope: Scope) -> Quantity | None:
 
 
 def _policy_matrix(use: Use, scope: Scope) -> Quantity | None:
+    if use.symbol.name == "M" and use.policies and not scope.step.names.isdisjoint("qQ"):
+        scope.step.note(traits.VECTORS, "values")
     if use.inputs or not use.only(policies=1) or not scope.step.ask(traits.VECTORS):
         return None
     if use.symbol.name == "M":

@@ -90,6 +90,8 @@ def is_argument_list(node: Node | None, scope: Scope) -> bool:
     body = node.body
     if isinstance(body, Joined | Spread):
         return True
+    if isinstance(body, Symbol) and is_named(body.sup, "⊤", "T") and letters.is_theta(body):
+        return False
     if isinstance(body, Product):
         head, *rest = body.factors
         return (

@@ -180,6 +180,8 @@ def advantage(use: Use, scope: Scope) -> Quantity | None:
         calls = {"V": Symbol("s"), "Q": list_of([Symbol("s"), Symbol("a")])}
         value, action = (named.read(Product((replace(use.symbol, name=x), Group("(", calls[x])))) for x in calls)
         pair = value.term, action.term
+    if use.policies and scope.step.ask(traits.RETURNS) and trajectories.episode_end(scope) is not None:
+        scope.guess(f"the episode ends, but `{plain(use.symbol)}` was read with an infinite horizon", use.symbol)
     return _applied(subtract(pair[1], pair[0]), (STATE, ACTION), use, scope)
 
 
