@@ -1,7 +1,7 @@
 """Check each document under `verdicts/` against the verdicts that its comments expect.
 
 A comment `<!-- expect: ... -->` or `% expect: ...` lists the verdicts of the steps on its line, separated by commas.
-`holds` may be followed by its evidence, and `or` joins verdicts that the rules both allow. `error` stands for a problem
+`holds` may be followed by `proved` or its evidence, and `or` joins verdicts that the rules both allow. `error` stands for a problem
 with the document, and `missed failure` for an `expect-failure` that nothing met. A line with no comment must have none
 of these. After a semicolon, `settles MEANING` says that the report credits that reading to the line.
 """
@@ -24,7 +24,7 @@ EXPECTATION = re.compile(r"(?:<!--|%) expect: (.*?)(?:; settles (.*?))?(?: -->)?
 def verdict(step: Step) -> str:
     if step.expected:
         return "fails as expected"
-    return f"{step.verdict} {step.evidence}" if step.evidence else step.verdict
+    return "holds proved" if step.proved else f"{step.verdict} {step.evidence}" if step.evidence else step.verdict
 
 
 def outcomes(report: FileReport) -> dict[int, list[tuple[str, str]]]:
@@ -39,7 +39,10 @@ def outcomes(report: FileReport) -> dict[int, list[tuple[str, str]]]:
 
 
 def allows(expected: str, found: str) -> bool:
-    return any(found == x or (x == "holds" and found.startswith("holds ")) for x in expected.split(" or "))
+    weaker = (
+        {"holds"} | ({"holds symbolic"} if found == "holds proved" else set()) if found.startswith("holds ") else set()
+    )
+    return any(x == found or x in weaker for x in expected.split(" or "))
 
 
 def surprises(text: str, report: FileReport) -> list[str]:

@@ -8,18 +8,21 @@ from typing import Literal
 from symcheck.core import terms as t
 from symcheck.core.claims import Claim
 from symcheck.kernel.analysis import Analysis
-from symcheck.kernel.budget import STEP_WORK, Budget, limited
+from symcheck.kernel.budget import STEP_WORK, limited
 from symcheck.kernel.errors import Divergent, NoValue
 from symcheck.kernel.identity import first_difference
 from symcheck.kernel.numbers import sign
 from symcheck.kernel.points import Point, Witness
+from symcheck.prove.claims import prove
+from symcheck.prove.facts import Fact
 from symcheck.search.completion import replay
-from symcheck.search.hunt import GENERIC_SHAPES, Refuted, Search
-from symcheck.search.variants import variants
+from symcheck.search.hunt import GENERIC_SHAPES, Reach, Refuted, Search
 
 SYMBOLIC_WORK = 500_000  # at 2x2; it grows with the size that was asked for
 MAX_SYMBOLIC_WORK = 6_000_000
 SCREEN_WORK = 400_000
+GENERATIONS = 60
+FEW_EXTREMES, MANY_EXTREMES = 12, 80
 FEWEST_MODELS = 3
 FEWEST_BY_CHANCE = 12  # for a bound, when most models miss its hypotheses
 UNCONFIRMED = "the sides seem to differ, but no counterexample was found"
@@ -31,26 +34,34 @@ class Judgement:
 
     verdict: Literal["holds", "fails", "undefined", "unchecked"]
     size: tuple[int, int] | None = None  # set when the evidence is symbolic
+    facts: tuple[Fact, ...] | None = None  # set when it is proved for every size
+    reach: Reach | None = None  # set when it holds, but is not proved
     witness: Witness | None = None
     reason: str = ""
     diverges: bool = False
 
 
-def _settle(decide: Callable[[Budget], Judgement], work: int) -> Judgement:
+class Empty(NoValue):
+    """The claim has a value only where its ranges are empty."""
+
+
+def _settle(decide: Callable[[], Judgement], work: int) -> Judgement:
     try:
-        with limited(work) as budget:
-            return decide(budget)
+        with limited(work):
+            return decide()
     except Refuted as refuted:
         return Judgement("fails", witness=refuted.witness)
     except Divergent as reason:
         return Judgement("undefined", reason=str(reason), diverges=True)
+    except Empty as reason:
+        return Judgement("undefined", reason=str(reason))
     except NoValue as reason:
         return Judgement("unchecked", reason=str(reason))
     except RecursionError:
         return Judgement("unchecked", reason="it is nested too deeply, or a recursion never ends")
 
 
-def _proved(search: Search, size: tuple[int, int]) -> bool | None:
+def _is_identity(search: Search, size: tuple[int, int]) -> bool | None:
     """Return whether the sides are the same rational function, or None if that can't be computed."""
     try:
         with limited(min(SYMBOLIC_WORK * 3 ** max(size[0] * size[1] - 4, 0), MAX_SYMBOLIC_WORK)):
@@ -62,33 +73,51 @@ def _proved(search: Search, size: tuple[int, int]) -> bool | None:
     return integers is None
 
 
-def _decide(claim: Claim, size: tuple[int, int], seed: int, budget: Budget) -> Judgement:
+def _refuse_if_empty(search: Search) -> None:
+    if search.admitted and (stunted := search.stunted()):
+        raise Empty(f"it makes sense only for the smallest values of {stunted.name}")
+
+
+def _proof(analysis: Analysis) -> tuple[Fact, ...] | None:
+    is_given = any(isinstance(x, t.Grid) and not all(y.result.isdigit() for y in x.args) for x in analysis.terms)
+    return None if is_given else prove(analysis)
+
+
+def _hunt(search: Search, is_smooth: bool) -> None:
+    """A smooth identity that is false is so almost everywhere, so it needs no evolution."""
+    analysis, relation = search.analysis, search.analysis.claim.relation
+    if analysis.integers:
+        search.every_valuation((2, 2))
+    generations = 0 if is_smooth or relation in ("!=", "propto") else GENERATIONS // (10 if relation == "=" else 1)
+    has_evolved = bool(generations) and search.evolve(generations)
+    # Floats find neither the exact ties that break a strict relation, nor the models that meet an equation.
+    is_covered = has_evolved and relation not in ("<", ">") and not search.meeting.is_needed
+    attempts = FEW_EXTREMES if is_smooth or is_covered else MANY_EXTREMES
+    search.extremes(attempts if analysis.has_parameters else 1)
+    search.climb(0 if relation == "=" else generations // 2)
+
+
+def _decide(claim: Claim, size: tuple[int, int], seed: int) -> Judgement:
     analysis = Analysis(claim)
     search = Search(analysis, seed)
     size = claim.shape or size
     if analysis.integers:
         search.glance()
-    every_shape = all([search.generic(shape, 2) for shape in GENERIC_SHAPES])  # noqa: C419 (no short cut)
-    if search.admitted and (stunted := search.stunted()):
-        return Judgement("undefined", reason=f"it makes sense only for the smallest values of {stunted.name}")
-    proved = None
-    if claim.relation == "=" and not analysis.piecewise and every_shape:
-        proved = _proved(search, size)
-        if proved and search.all_valuations:
-            return Judgement("holds", size)
-    if analysis.integers:
-        search.every_valuation((2, 2))
-    smooth = claim.relation in ("=", "propto") and not analysis.piecewise and every_shape
-    attempts = 8 if smooth else 200 if claim.relation != "=" else 100 if analysis.compares_choices else 40
-    search.hunt(attempts if analysis.has_parameters else 1, budget)
-    for variant in variants(analysis) if claim.relation not in ("=", "propto") else ():
-        try:
-            Search(variant.analysis, seed).hunt(attempts, budget)
-        except Refuted as refuted:
-            if witness := replay(analysis, variant.restored(refuted.witness.point)):
-                raise Refuted(witness) from None
-            if variant.keeps_hypotheses:
-                return Judgement("unchecked", reason=UNCONFIRMED)
+    every_shape = search.generic(GENERIC_SHAPES[0], 2)
+    _refuse_if_empty(search)
+    facts = _proof(analysis)
+    if facts is not None and search.admitted:
+        # A proof shows the claim wherever it has a value, and a series may have none at the end of a range.
+        search.extremes(2 * any(isinstance(x, t.Range) and x.high is None for x in analysis.terms))
+        return Judgement("holds", size, facts)
+    every_shape &= all([search.generic(shape, 2) for shape in GENERIC_SHAPES[1:]])  # noqa: C419 (no short cut)
+    _refuse_if_empty(search)
+    is_smooth = claim.relation in ("=", "propto") and not analysis.piecewise and every_shape
+    is_identity = _is_identity(search, size) if is_smooth and claim.relation == "=" else None
+    if is_identity and search.all_valuations:
+        search.climb(generations=0)
+        return Judgement("holds", size, reach=search.reach)
+    _hunt(search, is_smooth)
     if search.admitted < FEWEST_MODELS:
         return Judgement("undefined", reason=search.refusal)
     if search.admitted < min(search.unmet, FEWEST_BY_CHANCE) and claim.relation != "=":
@@ -97,21 +126,21 @@ def _decide(claim: Claim, size: tuple[int, int], seed: int, budget: Budget) -> J
         return Judgement("unchecked", reason="either side can be the larger, so they may well be equal in between")
     if search.undecided:
         return Judgement("unchecked", reason="the sides of a strict relation agree to every digit computed")
-    if proved is False and not analysis.is_restricted:
+    if is_identity is False and not analysis.is_restricted:
         return Judgement("unchecked", reason=UNCONFIRMED)
-    return Judgement("holds")
+    return Judgement("holds", reach=search.reach) if facts is None else Judgement("holds", size, facts)
 
 
 @lru_cache(maxsize=4096)
 def judge(claim: Claim, size: tuple[int, int] = (2, 2), seed: int = 0) -> Judgement:
-    return _settle(lambda budget: _decide(claim, size, seed, budget), STEP_WORK)
+    return _settle(lambda: _decide(claim, size, seed), STEP_WORK)
 
 
 @lru_cache(maxsize=4096)
 def screen(claim: Claim, seed: int = 0) -> Judgement:
     """Try one generic model. This can refute a claim, but never says that it holds."""
 
-    def decide(budget: Budget) -> Judgement:
+    def decide() -> Judgement:
         search = Search(Analysis(claim), seed)
         search.glance()
         search.generic(GENERIC_SHAPES[0], 2)

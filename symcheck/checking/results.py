@@ -78,6 +78,8 @@ class Step:
     evidence: Literal["symbolic", "sampled"] | None = None
     size: tuple[int, int] | None = None
     proved: bool = False  # whether it was shown for every size
+    facts: tuple[str, ...] = ()  # those that the proof uses, beyond arithmetic: "the Bellman equation"
+    searched: dict[str, int] | None = None  # without a proof, the largest sizes tried: {"states": 64, "integers": 100}
     given: tuple[Given, ...] = ()
     expected: bool = False  # a failure under `expect-failure`
     baselined: bool = False  # a failing or unchecked step that the baseline file accepts
@@ -89,6 +91,10 @@ class Step:
     fix: Fix | None = None
     holds_if: str | None = None  # "rewards lie in [0, 1]"
     directive: str | None = None  # to paste, without comment marks: "assume 0 \le r(s,a) \le 1"
+
+    def drop_evidence(self) -> None:
+        self.evidence = self.size = self.searched = None
+        self.proved, self.facts = False, ()
 
     @property
     def line(self) -> int:

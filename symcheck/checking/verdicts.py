@@ -176,7 +176,10 @@ class Verdicts:
         step, case.question, case.answer = case.step, question, answer
         step.verdict, step.size = "holds", answer.judgement.size
         step.evidence = "symbolic" if step.size else "sampled"
-        step.message = HOLDS[step.evidence]
+        facts, reach = answer.judgement.facts, answer.judgement.reach
+        step.proved, step.facts = facts is not None, tuple(fact.value for fact in facts or ())
+        step.searched = None if reach is None else {name: size for name, size in reach._asdict().items() if size}
+        step.message = "it is proved for every size" if step.proved else HOLDS[step.evidence]
         step.given = self.grounds.of(answer, table, step)
         self.readings.accept(question, answer, defines)
         self.argument.table = defining.with_usages(self.argument.table, answer.meaning.traits, _origin(case))
@@ -220,7 +223,7 @@ class Verdicts:
             if restates:
                 self.argument.table = self.argument.table.adding(Restatement(restates.name, origin=said.origin))
             if restates and said.is_explicit:
-                step.evidence = step.size = None
+                step.drop_evidence()
                 self._define_as(case, f"{plain(restates.left)}, with the meaning that it has")
         elif role.kind is Kind.PREMISE:
             self._assume(case, said)
@@ -336,4 +339,4 @@ class Verdicts:
         except Unreadable as error:
             case.refuse(error)
         if step.verdict != "holds":
-            step.evidence = step.size = None
+            step.drop_evidence()

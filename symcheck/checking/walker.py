@@ -234,7 +234,8 @@ class Walker:
                 self._decide(case, sign.text, statement, voice, opens=not chain.started, skipped=skip is not None)
             is_readable = step.verdict not in ("unchecked", "skipped") or self.verdicts.is_readable(right)
         except Exception as error:
-            case.table = case.question = case.answer = step.evidence = step.size = step.counterexample = None
+            case.table = case.question = case.answer = step.counterexample = None
+            step.drop_evidence()
             case.refuse(Unreadable(describe_bug(error)))
         if skip is not None:
             step.verdict, step.message, step.culprit, step.directive = "skipped", skip.text or "skipped", None, None

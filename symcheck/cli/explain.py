@@ -13,6 +13,7 @@ from symcheck.cli import console
 from symcheck.cli.parameters import seed_option, size_option
 from symcheck.explain import glossary
 from symcheck.project.discovery import load
+from symcheck.report import wording
 from symcheck.report.terminal import printable
 
 WIDEST_TERM = 28
@@ -31,6 +32,8 @@ def _lines(case: Case, walker: Walker) -> Iterator[str]:
     yield f"{step.source.path}:{cell}{step.line}:{step.column}: {step.verdict}: {step.message}"
     for label, text in (("left", step.left), ("right", step.right)):
         yield f"  {label:<6}{' '.join(text.split())}"
+    if step.searched:
+        yield f"  {wording.evidence(step)}"
     for title, rows in glossary.sections(
         case, walker.readings.choices, walker.report.readings, walker.argument.table
     ).items():

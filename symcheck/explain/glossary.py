@@ -72,6 +72,7 @@ def sections(case: Case, choices: Choices, readings: list[Reading], final: Symbo
         "Free variables": list(_free_variables(meaning.claim)) if meaning and meaning.claim else [],
         "Conventions": [(symbol, words + lines.get((symbol, words), "")) for symbol, words in conventions],
         "Given": [(f"line {given.line}", given.text) for given in case.step.given],
+        "Facts that the proof uses": [("", fact) for fact in case.step.facts],
         "Guesses": [("", guess.reason) for guess in (meaning.guesses if meaning else ())],
         "The symbol table": [_entry(entry, final) for entry in (case.table.since(0) if case.table else ())],
     }

@@ -74,6 +74,7 @@ class Analysis:
         )
         self.has_parameters = any(isinstance(term, t.Param | t.Applied | t.Var | t.Slot) for term in self.terms)
         self.takes_limits = any(isinstance(term, t.Limit) for term in self.terms)
+        self.has_paths = any(isinstance(x, t.Slot | t.Sample | t.Recursion | t.Listing) for x in self.terms)
         self.sampled = any(isinstance(term, t.Sample) for term in self.terms)
         self.general = any(
             isinstance(x, t.Listing) or (isinstance(x, t.Process) and x.memory != "markov") for x in self.terms
@@ -140,9 +141,7 @@ class Analysis:
     def valuations(self, random: Random) -> tuple[list[dict[t.Var, int]], bool]:
         """Return values for the free integers, the smallest first, and whether that is all of them."""
         past = {literal + step for literal in self.index_literals for step in (-1, 0, 1, 2) if literal > 4}
-        if self.claim.relation != "=" and not any(
-            isinstance(x, t.Slot | t.Sample | t.Recursion | t.Listing) for x in self.terms
-        ):
+        if self.claim.relation != "=" and not self.has_paths:
             past.add(min(max(2 * self.largest_literal, 20), LARGEST_BOUNDED_INTEGER))
         values = sorted({*range(LARGEST_INTEGER + 1), *past})
         complete = prod(len(values) for _ in self.integers) <= MAX_VALUATIONS

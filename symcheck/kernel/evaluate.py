@@ -130,8 +130,8 @@ class Evaluator:
         return self.value(expansion(term), scope)
 
     def lookup(self, family: Family, args: list[Table]) -> Table:
-        fixed = tuple(None if arg.axes else arg.data[0] for arg in args)
-        places = {self.model.axis(f"·{i}", family.sorts[i]): arg for i, arg in enumerate(args) if arg.axes}
+        fixed = tuple(None if arg.axes or isinstance(arg.data[0], numbers.Batch) else arg.data[0] for arg in args)
+        places = {self.model.axis(f"·{i}", family.sorts[i]): arg for i, arg in enumerate(args) if fixed[i] is None}
         return gather(Table(tuple(places), self.model.entries(family, fixed)), places)
 
     def _param(self, term: t.Param, scope: Scope) -> Value:
@@ -154,7 +154,7 @@ class Evaluator:
             else:
                 listed.append((x, scope))
         args = [self._argument(*pair) for pair in listed]
-        if any(not arg.axes and arg.data[0] < 0 for arg in args):
+        if any(arg.data[0] < 0 for arg, (x, _) in zip(args, listed, strict=True) if x.result == "int"):
             raise OutOfRange("it uses a negative index")
         return of(self.lookup(family._replace(sorts=tuple(x.result for x, _ in listed)), args))
 
@@ -207,17 +207,17 @@ class Evaluator:
         left, right = self.table(term.left, scope), self.table(term.right, scope)
         if term.relation == "=" and isinstance(term.left, t.Slot) and left.axes:
             return of(tables.pinned(left.axes[0], right))
-        return of(combine(lambda x, y: fmpq(int(numbers.sign(x - y) in signs)), left, right))
+        return of(combine(lambda x, y: numbers.has_sign(x - y, signs), left, right))
 
     def _cases(self, term: t.Cases, scope: Scope) -> Value:
         condition = self.value(term.condition, scope)
         if not any(part.pending for part in condition):
             table = dense(condition)
-            if all(table.data) or not any(table.data):
+            if all(map(numbers.is_one, table.data)) or not any(table.data):
                 return self.value(term.then if table.data[0] else term.otherwise, scope)
         if t.is_finite(term.result):
-            then = combine(lambda flag, x: x if flag else None, dense(condition), self.table(term.then, scope))
-            return of(combine(lambda x, y: y if x is None else x, then, self.table(term.otherwise, scope)))
+            pairs = combine(lambda x, y: [x, y], self.table(term.otherwise, scope), self.table(term.then, scope))
+            return of(combine(tables.entry, pairs, dense(condition)))
         opposite = collect([*constant(numbers.ONE), *multiply(constant(-numbers.ONE), condition)])
         chosen = multiply(condition, self.value(term.then, scope))
         return collect([*chosen, *multiply(opposite, self.value(term.otherwise, scope))])

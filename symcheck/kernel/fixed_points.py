@@ -10,7 +10,7 @@ from flint import arb, ctx
 
 from symcheck.kernel import linear
 from symcheck.kernel.errors import Inadmissible, Unsupported
-from symcheck.kernel.numbers import ZERO, Dual, Number, is_zero, rate_of, value_of
+from symcheck.kernel.numbers import ZERO, Dual, Number, batch_among, is_zero, rate_of, value_of
 from symcheck.kernel.tables import Axis, Table, size_of, spread
 
 MOST_STEPS = 24
@@ -28,6 +28,8 @@ def _newton_step(apply: Callable[[list[Number]], list[Number]], point: list[Numb
 def fixed_point(axes: tuple[Axis, ...], function: Callable[[Table], Table]) -> Table:
     def apply(point: list[Number]) -> list[Number]:
         image = function(Table(axes, point))
+        if batch_among(map(value_of, image.data)):
+            raise Unsupported("a batch has no fixed point")
         if not set(image.axes) <= set(axes):
             raise Unsupported("a fixed point depends on a further state or action")
         return spread(image, axes)

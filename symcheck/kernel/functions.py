@@ -8,7 +8,7 @@ from flint import arb
 
 from symcheck.kernel.errors import NotRational, Unsupported
 from symcheck.kernel.model import Family, Key, Model
-from symcheck.kernel.numbers import Dual, Number, is_symbolic, level_of, rate_of, value_of
+from symcheck.kernel.numbers import Batch, Dual, Number, is_symbolic, level_of, rate_of, value_of
 from symcheck.kernel.tables import Table, spread, union
 
 
@@ -24,7 +24,7 @@ def _value(name: str, args: tuple[int, ...], point: list[Number], derivatives: l
         return Dual(_value(name, args, base, derivatives, model), sum(rates), level)
     if any(map(is_symbolic, point)):
         raise NotRational("it applies an arbitrary function")
-    if any(isinstance(x, arb) for x in point):
+    if any(isinstance(x, arb | Batch) for x in (*args, *point)):
         raise Unsupported("it applies an arbitrary function to an irrational number")
     label = "".join(f"∂{place + 1}" for place in sorted(derivatives)) + name
     return model.value(Key(Family(label, "other", "real", ("int",) * len(args) + ("real",)), (*args, *point)))

@@ -14,6 +14,7 @@ from symcheck.kernel.numbers import (
     Dual,
     Number,
     abs_of,
+    batch_among,
     is_symbolic,
     is_zero,
     level_of,
@@ -72,6 +73,8 @@ def solve(matrix: Matrix, rights: list[list[Number]]) -> list[list[Number]]:
         ]
         pairs = zip(values, solve(base, residues), strict=True)
         return [[Dual(x, rate, level) for x, rate in zip(*pair, strict=True)] for pair in pairs]
+    if batch := batch_among(entries):
+        return list(batch.apply("solve", matrix, rights))
     adjugate, bottom = _adjugate(matrix)
     scale = reciprocal(bottom)
     solutions = [[dot(row, right) * scale for row in adjugate] for right in rights]
@@ -102,6 +105,8 @@ def _inside_unit_interval(ratio: Number, unit_unknowns: set[int]) -> bool:
 def check_convergence(matrix: Matrix, unit_unknowns: set[int]) -> None:
     """Make sure that the powers of a matrix can be summed: a formal closed form would pass divergent series."""
     values = [[value_of(x) for x in row] for row in matrix]
+    if batch_among(x for row in values for x in row):
+        return
     if any(is_symbolic(x) for row in values for x in row):
         masses = [reduce(add, row) for row in values]
         if not all(is_zero(mass - masses[0]) for mass in masses) or not _inside_unit_interval(masses[0], unit_unknowns):
@@ -142,13 +147,17 @@ def require_definite(matrix: Matrix) -> Number:
     return ONE
 
 
-def best_index(values: list[Number]) -> int:
+def best_index(values: list[Number]) -> Number:
     """Return the place of the largest value; of equals, the first."""
+    if batch := batch_among(map(value_of, values)):
+        return batch.apply("best_index", list(map(value_of, values)))
     return reduce(lambda best, i: i if sign(values[i] - values[best]) > 0 else best, range(len(values)))
 
 
 def optimal_values(moves: list[Matrix], rewards: Matrix) -> list[Number]:
     """Run policy iteration. `moves[s][a]` is the discounted distribution of the next state."""
+    if batch := batch_among(x for rows in (*moves, rewards) for row in rows for x in row):
+        return list(batch.apply("optimal_values", moves, rewards))
     policy = [best_index(row) for row in rewards]
     while True:
         chosen = [moves[s][a] for s, a in enumerate(policy)]

@@ -1,15 +1,16 @@
 """The number domains, and the functions that work in all of them.
 
-A number is an exact rational (`fmpq`), a ball (`arb`), a `RationalFunction`, or a `Dual` over one of these.
+A number is an exact rational (`fmpq`), a ball (`arb`), a `RationalFunction`, a `Batch`, or a `Dual` over one of these.
 Sums and products use Python's operators. `bool(x)` is false only when x is certainly zero.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 from flint import arb, ctx, fmpq, fmpz
 
 from symcheck.kernel.budget import MAX_NUMBER_BITS
-from symcheck.kernel.errors import Inadmissible, NotRational, OverLimit
+from symcheck.kernel.errors import Inadmissible, NotRational, OverLimit, Unsupported
 from symcheck.kernel.rational import RationalFunction
 
 Number = Any
@@ -63,6 +64,20 @@ class Irrational:
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __neg__ = _same
 
 
+class Batch:
+    """One float for each of many models. A search supplies these, and no verdict rests on them."""
+
+    __slots__ = ()
+
+    def apply(self, function: str, *args: Any) -> Any:
+        """Apply a function of this module or of `linear`, by its name."""
+        raise NotImplementedError
+
+
+def batch_among(numbers: Iterable[Number]) -> Batch | None:
+    return next((x for x in numbers if isinstance(x, Batch)), None)
+
+
 def is_zero(x: Number) -> bool:
     return bool(x.is_zero() if isinstance(x, arb) else not x)
 
@@ -98,6 +113,8 @@ def sign(x: Number) -> int:
     x = value_of(x)
     if is_symbolic(x):
         raise NotRational("it depends on the sign of a parameter")
+    if isinstance(x, Batch):
+        raise Unsupported("a batch has no one sign")
     if x > 0:
         return 1
     if x < 0:
@@ -105,6 +122,12 @@ def sign(x: Number) -> int:
     if isinstance(x, arb) and not x.rad() < arb(2) ** (-2 * ctx.prec // 3):
         raise Inadmissible("its value can't be computed precisely enough")
     return 0
+
+
+def has_sign(x: Number, signs: tuple[int, ...]) -> Number:
+    """Return 1 or 0."""
+    x = value_of(x)
+    return x.apply("has_sign", x, signs) if isinstance(x, Batch) else ONE if sign(x) in signs else ZERO
 
 
 def check_size(x: Number, times: int = 1) -> int:
@@ -120,6 +143,8 @@ def reciprocal(x: Number) -> Number:
         return Dual(inverse, -x.rate * inverse * inverse, x.level)
     if isinstance(x, RationalFunction):
         return x.reciprocal()
+    if isinstance(x, Batch):
+        return x.apply("reciprocal", x)
     if not sign(x):
         raise Inadmissible("it divides by zero")
     return 1 / x
@@ -142,6 +167,8 @@ def log(x: Number) -> Number:
         return Dual(log(x.value), x.rate * reciprocal(x.value), x.level)
     if is_symbolic(x):
         return Irrational()
+    if isinstance(x, Batch):
+        return x.apply("log", x)
     if sign(x) <= 0:
         raise Inadmissible("it takes the logarithm of a number that is not positive")
     return ZERO if x == 1 else arb(x).log()
@@ -151,6 +178,8 @@ def exp(x: Number) -> Number:
     if isinstance(x, Dual):
         value = exp(x.value)
         return Dual(value, value * x.rate, x.level)
+    if isinstance(x, Batch):
+        return x.apply("exp", x)
     if sign(abs_of(x) - MAX_EXPONENTIAL_ARGUMENT) > 0:
         raise Inadmissible("an exponential is too large")
     return ONE if is_zero(x) else arb(x).exp()
@@ -159,6 +188,8 @@ def exp(x: Number) -> Number:
 def power(x: Number, y: Number) -> Number:
     if isinstance(y, fmpq) and y.q == 1:
         return integer_power(x, int(y.p))
+    if batch_among((value_of(x), value_of(y))):
+        return exp(y * log(x))
     if not isinstance(x, Dual) and not sign(x) and sign(y) > 0:
         return ZERO
     if isinstance(x, fmpq) and isinstance(y, fmpq) and x > 0 and y.q < 100:
@@ -182,6 +213,10 @@ def maximum(x: Number, y: Number) -> Number:
         return x if difference >= 0 else y
     if isinstance(difference, arb):
         return arb(x).max(arb(y))
+    if isinstance(difference, Batch):
+        return difference.apply("maximum", x, y)
+    if isinstance(value_of(difference), Batch):
+        return y + has_sign(difference, (0, 1)) * difference
     order = sign(difference)
     if not order and isinstance(difference, Dual) and sign(difference.rate):
         raise Inadmissible("it differentiates at a kink")

@@ -11,7 +11,7 @@ from flint import fmpq
 
 from symcheck.kernel.budget import MAX_TABLE_ENTRIES, spend
 from symcheck.kernel.errors import OverLimit
-from symcheck.kernel.numbers import ONE, ZERO, Number, check_size, is_zero, value_of
+from symcheck.kernel.numbers import ONE, Batch, Number, check_size, has_sign, is_zero, value_of
 from symcheck.kernel.times import Time
 
 OPERATION_COST = 25
@@ -143,6 +143,10 @@ def contract(tables: Iterable[Table], axis: Axis) -> Table:
     return fold(add, product(tables), axis)
 
 
+def entry(data: list[Number], place: Number) -> Number:
+    return place.apply("entry", data, place) if isinstance(place, Batch) else data[int(place)]
+
+
 def gather(table: Table, values: dict[Axis, Table]) -> Table:
     """Put the states or actions that `values` hold in the place of some axes."""
     if values.keys().isdisjoint(table.axes):
@@ -153,11 +157,11 @@ def gather(table: Table, values: dict[Axis, Table]) -> Table:
     if len(axes) == len(indices) and all(index.axes and index.data is _counting(len(index.data)) for index in indices):
         data = table.data
     else:
-        offsets = [0] * size_of(axes)
+        offsets: list[Number] = [0] * size_of(axes)
         spend(len(offsets))
         for axis, index in zip(table.axes, indices, strict=True):
             offsets = [offset * axis.size + i for offset, i in zip(offsets, spread(index, axes), strict=True)]
-        data = [table.data[offset] for offset in offsets]
+        data = [table.data[x] if type(x) is int else entry(table.data, x) for x in offsets]
     pin = None
     if table.pin:
         slot = values.get(table.pin[0]) or identity(table.pin[0])
@@ -168,7 +172,7 @@ def gather(table: Table, values: dict[Axis, Table]) -> Table:
 
 
 def indicator(left: Table, right: Table) -> Table:
-    return combine(lambda x, y: ONE if x == y else ZERO, left, right)
+    return combine(lambda x, y: has_sign(x - y, (0,)), left, right)
 
 
 def pinned(slot: Axis, value: Table) -> Table:

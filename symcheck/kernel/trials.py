@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 from itertools import compress, product
 from random import Random
 from typing import NamedTuple, Protocol
@@ -44,8 +45,6 @@ def _within(end: arb, sign: str) -> Number:
 
 class Outcome(NamedTuple):
     witness: Witness | None
-    # How near the claim comes to failing, from -1 to 0. It only guides a search.
-    nearness: float = -1.0
     # A strict relation between balls that overlap can be neither confirmed nor refuted.
     undecided: bool = False
 
@@ -87,7 +86,7 @@ class Trial:
         ends = [(sign, self.evaluator.table(term, {}).data[0]) for sign, term in bounds]
         exact = [(sign, _within(end, sign) if isinstance(end, arb) else end) for sign, end in ends]
         lows, highs = ([end for sign, end in exact if sign[0] == side] for side in "><")
-        return max(lows, default=None), min(highs, default=None)
+        return reduce(numbers.maximum, lows) if lows else None, reduce(numbers.minimum, highs) if highs else None
 
     def _draw(self, key: Key) -> Number:
         if key in self.start.values:
@@ -194,7 +193,7 @@ class Trial:
         axes = union(parts)
         return Table((Axis(COMPONENT.name, "event", 2), *axes), [x for part in parts for x in spread(part, axes)])
 
-    def _instances(self, integers: dict[Var, int]) -> Table:
+    def made(self, integers: dict[Var, int]) -> Table:
         """Return 1 for the states and actions at which the claim is made, and 0 for the others."""
         with ctx.workprec(self.precision):
             made = product_of(self.evaluator.table(test, dict(integers)) for test in self.analysis.instances)
@@ -211,7 +210,7 @@ class Trial:
         free = sorted(
             (var for var in claim.left.free | claim.right.free if is_finite(var.sort)), key=lambda var: var.name
         )
-        axes = tuple(dict.fromkeys([*union((left, right, self._instances(integers))), *map(self.evaluator.axis, free)]))
+        axes = tuple(dict.fromkeys([*union((left, right, self.made(integers))), *map(self.evaluator.axis, free)]))
         return Table(axes, spread(left, axes)), Table(axes, spread(right, axes))
 
     def _breaks_proportion(self, left: Number, right: Number) -> bool:
@@ -224,8 +223,8 @@ class Trial:
     def run(self, integers: dict[Var, int]) -> Outcome:
         relation = self.analysis.claim.relation
         left, right = self.sides(integers)
-        nearness, undecided = -1.0, False
-        made = spread(self._instances(integers), left.axes)
+        undecided = False
+        made = spread(self.made(integers), left.axes)
         with ctx.workprec(self.precision):
             for place, (x, y) in compress(enumerate(zip(left.data, right.data, strict=True)), made):
                 difference = x - y
@@ -237,11 +236,9 @@ class Trial:
                     false = sign not in SIGNS[relation]
                     if false and not sign and not numbers.is_zero(difference):
                         false, undecided = False, True
-                    if sign and relation != "=":
-                        nearness = max(nearness, -float(abs(difference) / (abs(x) + abs(y))))
                 if false:
                     self._check_model()
                     elements = list(product(*(range(axis.size) for axis in left.axes)))[place]
                     named = {axis.name: element for axis, element in zip(left.axes, elements, strict=True)}
                     return Outcome(Witness(self.point(integers), named, x, y, self.model.endless))
-        return Outcome(None, nearness, undecided)
+        return Outcome(None, undecided)

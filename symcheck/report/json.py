@@ -61,6 +61,8 @@ def _step(step: Step) -> dict[str, Any]:
         "evidence": step.evidence,
         "size": step.size,
         "proved": step.proved,
+        "facts": step.facts,
+        "searched": step.searched,
         "given": [asdict(given) for given in step.given],
         "expected": step.expected,
         "baselined": step.baselined,

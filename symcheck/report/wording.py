@@ -20,6 +20,12 @@ _STANDINGS = {
     "baselined": ("is in the baseline", "are in the baseline"),
     "skipped": ("is skipped", "are skipped"),
 }
+_SEARCHED = {
+    "states": "up to {} states",
+    "actions": "up to {} actions",
+    "elements": "other sets of up to {}",
+    "integers": "integers up to {}",
+}
 
 
 def plural(count: int, noun: str) -> str:
@@ -59,20 +65,40 @@ def summary(outcome: Outcome) -> str:
     return " ".join(sentences)
 
 
+def _ranges(steps: Iterable[Step]) -> str:
+    """Say how far the searches went: `up to 16-64 states` where they differ."""
+    sizes: dict[str, list[int]] = {name: [] for name in _SEARCHED}
+    for name, size in (item for step in steps for item in (step.searched or {}).items()):
+        sizes[name].append(size)
+    spans = ((name, dict.fromkeys((min(found), max(found)))) for name, found in sizes.items() if found)
+    words = ", ".join(_SEARCHED[name].format("-".join(f"{size:,}" for size in ends)) for name, ends in spans)
+    return f" ({words})" if words else ""
+
+
+def _shown(step: Step, alike: Iterable[Step]) -> str:
+    if step.proved:
+        return "proved for every size"
+    if step.size:
+        mdp = f"{plural(step.size[0], 'state')} and {plural(step.size[1], 'action')}"
+        return f"an identity on every MDP with {mdp}, and equal on samples of other sizes{_ranges(alike)}"
+    return f"no counterexample was found{_ranges(alike)}, which is not a proof"
+
+
 def evidence(step: Step) -> str:
     """Say what was shown of a step that holds, and no more."""
-    if step.evidence == "symbolic" and step.size:
-        states, actions = step.size
-        return (
-            f"an identity on every MDP with {plural(states, 'state')} and {plural(actions, 'action')}, "
-            "and equal on samples of other sizes"
-        )
-    return "no counterexample among the sampled MDPs, which is not a proof"
+    return _shown(step, [step]) + (f", by {'; '.join(step.facts)}" if step.facts else "")
+
+
+def evidence_word(step: Step) -> str:
+    return "proved" if step.proved else "at one size" if step.size else "searched"
 
 
 def evidence_summary(outcome: Outcome) -> list[str]:
-    counts = Counter(evidence(step) for step in outcome.steps if step.verdict == "holds")
-    return [f"{count} {'holds' if count == 1 else 'hold'}: {words}." for words, count in sorted(counts.items())]
+    groups: dict[tuple[bool, bool, str], list[Step]] = {}
+    for step in outcome.steps:
+        if step.verdict == "holds":
+            groups.setdefault((not step.proved, not step.size, _shown(step, ())), []).append(step)
+    return [f"{len(x)} {'holds' if len(x) == 1 else 'hold'}: {_shown(x[0], x)}." for _, x in sorted(groups.items())]
 
 
 def readings(file: FileReport) -> str:

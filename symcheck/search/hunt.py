@@ -1,19 +1,21 @@
-"""The hunt for a counterexample: generic models, then extreme ones, then local search on the gap."""
+"""The hunt for a counterexample: generic models, extreme ones, evolution, and then large sizes."""
 
-from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
+from contextlib import suppress
 from itertools import cycle
+from math import inf
 from random import Random
+from typing import NamedTuple
 
 from symcheck.core.terms import Var
 from symcheck.kernel.analysis import Analysis
-from symcheck.kernel.budget import Budget
-from symcheck.kernel.errors import Inadmissible, OutOfRange, OverLimit
+from symcheck.kernel.budget import limited, remaining
+from symcheck.kernel.errors import Inadmissible, NotRational, OutOfRange, OverLimit, Unsupported
 from symcheck.kernel.model import Shape
 from symcheck.kernel.points import Point, Witness
 from symcheck.kernel.trials import UNMET, Outcome, Trial
-from symcheck.search import moves
+from symcheck.search import ladder
+from symcheck.search.genes import Layout
 from symcheck.search.meeting import Meeting
 from symcheck.search.sampling import Sampler, hints_of
 
@@ -22,16 +24,30 @@ Integers = dict[Var, int]
 GENERIC_SHAPES = (Shape(3, 3, 2), Shape(5, 2, 3), Shape(2, 5, 4))
 _SMALL_SIZES = ((2, 2), (1, 2), (2, 2), (2, 1), (3, 2), (2, 3), (1, 1), (2, 2), (1, 3), (3, 1), (3, 1))
 WILD_SHAPES = tuple(Shape(*size) for size in (*_SMALL_SIZES, (4, 2), (1, 8), (6, 1)))
-WIDE_SHAPES = (Shape(4, 1), Shape(6, 1), Shape(1, 6))
 SET_SIZES = (2, 3, 4)
 ATTEMPTS = ("generic", "positive", "generic", "positive", *["wild"] * 8)
-CLIMBS = ((10, 12), (4, 35), (2, 70))  # how many starts, and how many steps from each
-SEARCH_WORK = 400_000
+EXTREME_WORK = 300_000
+RUNG_WORK = 300_000  # for one evaluation; an identity gets a third of it
+EVOLUTION_WORK, CONFIRMATION_WORK = 150_000, 3_000_000
 
 
 class Refuted(Exception):
     def __init__(self, witness: Witness) -> None:
         self.witness = witness
+
+
+class Reach(NamedTuple):
+    """The largest sizes that were tried, or 0 for what a claim does not have."""
+
+    states: int = 0
+    actions: int = 0
+    elements: int = 0  # of any other set
+    integers: int = 0
+
+    def with_point(self, point: Point, analysis: Analysis) -> "Reach":
+        groups = ({"state"} & analysis.sorts, {"action"} & analysis.sorts, analysis.open_sorts)
+        sizes = [*(max(map(point.shape.size, x), default=0) for x in groups), max(point.integers.values(), default=0)]
+        return Reach(*map(max, self, sizes))
 
 
 class Search:
@@ -43,6 +59,7 @@ class Search:
         self.admitted = 0  # models that counted, but for those with a single state or action
         self.unmet = 0  # those that the hypotheses ruled out
         self.reached: set[Var] = set()  # the integers that have counted with a value past 1
+        self.reach = Reach()
         self.undecided, self.hints = False, hints_of(analysis)
         self.meeting = Meeting(analysis, self.random)
         self.signs: set[int] = set()  # of left - right
@@ -82,6 +99,7 @@ class Search:
             raise Refuted(outcome.witness)
         self.admitted += min(trial.start.shape[:2]) > 1 or self.analysis.claim.shape is not None
         self.reached |= {var for var, value in integers.items() if value > 1}
+        self.reach = self.reach.with_point(Point(trial.start.shape, integers), self.analysis)
         self.undecided |= outcome.undecided
         self.signs |= trial.signs
         return outcome
@@ -141,70 +159,57 @@ class Search:
         for _ in range(attempts):
             self._run(self._trial(Shape(*size), "generic", self.settles), integers)
 
-    def hunt(self, attempts: int, budget: Budget) -> None:
-        is_bound = self.analysis.claim.relation not in ("=", "propto")
-        starts = self.extremes(attempts, budget, SEARCH_WORK * (1 + is_bound))
-        if is_bound:
-            self.climb(starts, budget, 3 * SEARCH_WORK)
-
-    def extremes(self, attempts: int, budget: Budget, allowance: float) -> list[tuple[float, Point]]:
-        """Try extreme models. Return those that counted, with how near each came to refuting the claim."""
-        found: list[tuple[float, Point]] = []
-        stop = budget.spent + allowance
+    def extremes(self, attempts: int) -> None:
+        """Try exact models with ties, zeros and parameters at the far ends of their ranges."""
+        counted, stop = 0, remaining() - EXTREME_WORK
         for attempt in range(8 * attempts):
-            if not self.valuations or len(found) >= attempts or (budget.spent > stop and attempt >= 6):
+            if not self.valuations or counted >= attempts or (remaining() < stop and attempt >= 6):
                 break
-            mood, shape = ("low", "high", "wild")[min(attempt, 2)], WILD_SHAPES[attempt % len(WILD_SHAPES)]
+            style, shape = ("low", "high", "wild")[min(attempt, 2)], WILD_SHAPES[attempt % len(WILD_SHAPES)]
             if self.analysis.takes_limits and attempt % 3 == 2:
                 # A chain may have several classes, each with a long run of its own.
-                mood, shape = "sticky", Shape(2 + attempt % 2, 2)
-            elif self.analysis.compares_choices and attempt % 3 > (self.analysis.claim.relation != "="):
-                # Two greedy choices differ only where actions are nearly as good, or good only in the long run.
-                mood, shape = (("positive", Shape(3, 4)), ("far-sighted", Shape(5, 3)))[attempt % 2]
-            elif self.analysis.claim.relation != "=" and attempt % 5 == 4:
-                # Two distributions can be far apart in sum, though near in every entry.
-                mood, shape = "alike", self.random.choice(WIDE_SHAPES)
+                style, shape = "sticky", Shape(2 + attempt % 2, 2)
             integers = self.valuations[int(len(self.valuations) * self.random.random() ** 2)]
-            trial = self._trial(shape, mood, self.random.randint(1, 4), integers)
-            if outcome := self._run(trial, integers):
-                found.append((outcome.nearness, trial.point(integers)))
+            counted += self._run(self._trial(shape, style, self.random.randint(1, 4), integers), integers) is not None
+
+    def _evolve(self, layout: Layout, integers: Integers, generations: int) -> bool:
+        """Return whether the claim could be evaluated on batches. The caller pays only for that one evaluation."""
+        from symcheck.search.evolution import Population  # numpy takes long to import
+
+        point = Point(layout.shape, integers, settles=self.random.randint(1, 4))
+        try:
+            population = Population(self.analysis, layout, point, self.random.getrandbits(32))
+        except (Inadmissible, Unsupported, NotRational, OverflowError):
+            return False
+        if not population.kinds:
+            return False
+        for trial in population.suspects(min(generations, 1 + EVOLUTION_WORK // population.work)):
+            with limited(CONFIRMATION_WORK), suppress(OverLimit):
+                self._run(trial, integers)
+        self.reach = self.reach.with_point(point, self.analysis)
+        return True
+
+    def _on_rung(self, layout: Layout, integers: Integers, generations: int, work: int) -> float:
+        """Return the work of one evaluation."""
+        with limited(work) as budget, suppress(OverLimit, RecursionError):
+            if not (generations and self._evolve(layout, integers, generations)):
+                sampler = Sampler(self.random, layout.shape, "generic")
+                self._run(self._meeting_trial(Point(layout.shape, integers, settles=self.settles), sampler), integers)
+            return budget.spent
+        return inf
+
+    def evolve(self, generations: int) -> bool:
+        """Search small models. Return whether batches could be used."""
+        found = False
+        for layout, integers in ladder.small(self.analysis, self.valuations, self.random):
+            with limited(RUNG_WORK), suppress(OverLimit):
+                found |= self._evolve(layout, integers, generations)
         return found
 
-    def climb(self, starts: list[tuple[float, Point]], budget: Budget, allowance: float) -> None:
-        """Improve many starts a little, then fewer and fewer of them further."""
-        for count, steps in CLIMBS:
-            starts = [
-                self._climbed(*start, steps, budget, allowance / len(CLIMBS) / count)
-                for start in _promising(starts, count)
-            ]
-
-    def _climbed(
-        self, nearness: float, point: Point, steps: int, budget: Budget, allowance: float
-    ) -> tuple[float, Point]:
-        stop, best = budget.spent + allowance, None
-        for _ in range(steps):
-            if budget.spent > stop or not point.values:
-                break
-            moved = self._moved(point)
-            trial = self._meeting_trial(moved, Sampler(self.random, point.shape, "generic"))
-            if best:
-                trial.reuse(best)
-            outcome = self._run(trial, moved.integers)
-            if outcome and outcome.nearness >= nearness:
-                nearness, point, best = outcome.nearness, trial.point(moved.integers), trial
-        return nearness, point
-
-    def _moved(self, point: Point) -> Point:
-        if len(self.valuations) > 1 and self.random.random() < 0.1:
-            return replace(point, integers=self.random.choice(self.valuations))
-        return moves.nearby(self.analysis, point, self.random)
-
-
-def _promising(starts: list[tuple[float, Point]], count: int) -> list[tuple[float, Point]]:
-    """Take the best start of each shape before the second best of any: some bounds fail only with a third state."""
-    places: Counter[Shape] = Counter()
-    ranked = []
-    for start in sorted(starts, key=lambda start: -start[0]):
-        places[start[1].shape] += 1
-        ranked.append((places[start[1].shape], start))
-    return [start for _, start in sorted(ranked, key=lambda item: (item[1][0] == -1, item[0]))[:count]]
+    def climb(self, generations: int) -> None:
+        """Try large sets and long horizons: by evolution, or with no generations on generic models."""
+        work = RUNG_WORK if generations else RUNG_WORK // 3
+        for growth, rungs in ladder.large(self.analysis, self.valuations, self.random):
+            for rung in rungs:
+                if growth * self._on_rung(*rung, generations, work) > work:
+                    break

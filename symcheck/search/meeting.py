@@ -46,9 +46,11 @@ def _rational(x: Number) -> Number:
     return fmpq((x.mid().fmpq() * 2**64).floor(), 2**64) if isinstance(x, arb) else x
 
 
-def _gaps(trial: Trial, integers: dict[t.Var, int]) -> list[Gap]:
+def gaps_of(trial: Trial, integers: dict[t.Var, int], with_instances: bool = True) -> list[Gap]:
     analysis, found = trial.analysis, []
-    scopes = [(test, dict(integers)) for test in analysis.instances if not set(test.scalars) - integers.keys()]
+    scopes = [
+        (test, dict(integers)) for test in analysis.instances if with_instances and integers.keys() >= {*test.scalars}
+    ]
     for test in analysis.conditions:
         rows = product(range(INDICES), repeat=len(test.scalars))
         scopes += [(test, dict(zip(test.scalars, row, strict=True))) for row in rows]
@@ -137,7 +139,7 @@ class Meeting:
         for key in keys if len(keys) <= MOST_UNKNOWNS else ():
             probe = Trial(self.analysis, replace(point, values=point.values | {key: point.values[key] + 1}), sampler)
             probe.reuse(trial)
-            moved = _gaps(probe, point.integers)
+            moved = gaps_of(probe, point.integers)
             columns.append([_rational(new.value - old.value) for new, old in zip(moved, gaps, strict=False)])
         if not columns or any(len(column) != len(gaps) for column in columns):
             return None
@@ -165,7 +167,7 @@ class Meeting:
         """Return a point near this one that meets the hypotheses, or at least as many of them as could be met."""
         with suppress(Inadmissible):
             trial = Trial(self.analysis, replace(point, values=self._with_pins(point)), sampler)
-            gaps = _gaps(trial, point.integers)
+            gaps = gaps_of(trial, point.integers)
             point = replace(point, values=trial.start.values | trial.model.values)
             for family in (*self.families[:ROUNDS], *self.laws[:ROUNDS]):
                 if not (unmet := sum(not gap.is_met for gap in gaps)):
@@ -177,7 +179,7 @@ class Meeting:
                 if moved:
                     later = Trial(self.analysis, moved, sampler)
                     later.reuse(trial)
-                    after = _gaps(later, point.integers)
+                    after = gaps_of(later, point.integers)
                     if sum(not gap.is_met for gap in after) < unmet:
                         trial, point, gaps = later, moved, after
         return point

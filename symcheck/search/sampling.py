@@ -8,6 +8,7 @@ from flint import fmpq, fmpq_mat
 
 from symcheck.core import terms as t
 from symcheck.kernel.analysis import Analysis
+from symcheck.kernel.budget import spend
 from symcheck.kernel.errors import Inadmissible
 from symcheck.kernel.model import Family, Key, Shape, Values
 from symcheck.kernel.numbers import ONE, ZERO, Number
@@ -62,7 +63,7 @@ class Sampler:
         elif family.domain in t.MATRIX_DOMAINS:
             value = self._matrix(key, style)
         elif interval != (None, None) or family.domain == "positive":
-            value = self._within(interval if interval != (None, None) else (ZERO, None), family)
+            value = self._within(interval, family)
         else:
             value = self._fraction() if family.domain == "unit" else self._real(key, style)
         self.drawn[key] = value
@@ -110,6 +111,7 @@ class Sampler:
     def _matrix(self, key: Key, style: str) -> tuple[tuple[Number, ...], ...]:
         """Draw M + Mᵀ, or M Mᵀ if it must be semidefinite."""
         places = range(self.shape.size(key.family.sorts[-1]))
+        spend(len(places) ** 3)
         style = style if style in ("signs", "bits", "large", "small") else "generic"
         entries = fmpq_mat([[self._real(key, style) for _ in places] for _ in places])
         matrix = entries + entries.transpose() if key.family.domain == "symmetric" else entries * entries.transpose()
@@ -147,12 +149,7 @@ class Sampler:
         return generic
 
     def _within(self, interval: Interval, family: Family) -> Number:
-        low, high = interval
-        if family.domain == "unit":
-            low = low if low is not None else ZERO if high is None or high > 0 else None
-            high = high if high is not None else ONE if low is None or low < 1 else None
-        if family.role == "discount":
-            low, high = ZERO if low is None else max(low, ZERO), ONE if high is None else min(high, ONE)
+        low, high = default_ends(interval, family)
         on_edge = self.extreme and self.random.random() < (0.1 if family.domain == "unit" else 0.7)
         if low is not None and high is not None:
             if low > high:
@@ -162,6 +159,19 @@ class Sampler:
         fraction = self._fraction()
         distance = ZERO if on_edge and self.random.random() < 0.3 else fraction / (1 - fraction)
         return low + distance if low is not None else -distance + (high or ZERO)
+
+
+def default_ends(interval: Interval, family: Family) -> Interval:
+    """Complete the assumed bounds of a parameter with those of its domain."""
+    low, high = interval
+    if family.domain == "positive" and interval == (None, None):
+        return ZERO, None
+    if family.domain == "unit":
+        low = low if low is not None else ZERO if high is None or high > 0 else None
+        high = high if high is not None else ONE if low is None or low < 1 else None
+    if family.role == "discount":
+        low, high = ZERO if low is None else max(low, ZERO), ONE if high is None else min(high, ONE)
+    return low, high
 
 
 def vertex(size: int, place: int) -> tuple[Number, ...]:

@@ -25,7 +25,7 @@ def test_each_side_is_typeset_once_and_each_step_marked():
     holds = {"verdict": "holds", "evidence": "sampled"}
     page = Page(report(chain("«\\frac12» = «b»\n= «c»", holds, fails(counterexample=model(3, 2)))).render("html"))
     assert [page.tags.count(tag) for tag in ("math", "mfrac", "svg", "circle", "script", "link")] == [3, 1, 2, 6, 0, 0]
-    assert "line 1 holds (sampled)" in page.text
+    assert "line 1 holds (searched)" in page.text
     assert "line 2 fails" in page.text
 
 

@@ -64,14 +64,23 @@ class Original:
         for side in sides:
             yield from slips([x for x in math.tokens if side.span.start <= x.start < side.span.end], random)
 
-    def mutated(self, slip):
-        case, sign = self.case, self.case.step.span.start
-        math = case.right_math.with_edit(slip.span, slip.replacement)
-        text = math.source.text
-        shown = in_context(slip, case.right_math)
-        on_left = slip.span.end <= sign
+    def _edited(self, slip):
+        source, sign = self.case.step.source, self.case.step.span.start
+        math, on_left = self.case.right_math.with_edit(slip.span, slip.replacement), slip.span.end <= sign
         block = block_of(math)
-        found = place_of(block, sign + on_left * (len(text) - len(case.step.source.text)))
+        return math, on_left, block, place_of(block, sign + on_left * (len(math.source.text) - len(source.text)))
+
+    def claim_with(self, slip):
+        """Read the step with a slip in it as the step itself was read."""
+        _, on_left, block, found = self._edited(slip)
+        if block.fault or not found or isinstance((side := found[2 - on_left]).parsed, Unreadable):
+            return None
+        question = replace(self.case.question, likely=None, **{"left" if on_left else "right": side.tree})
+        return question.meaning(self.case.answer.choices).claim
+
+    def mutated(self, slip):
+        case, shown = self.case, in_context(slip, self.case.right_math)
+        math, on_left, block, found = self._edited(slip)
         if block.fault or not found or not found[2].tokens or (on_left and not found[1].tokens):
             sides = [side for statement in block.statements for side in statement.sides]
             noticed = block.fault or found or any(x.tokens and isinstance(x.parsed, Unreadable) for x in sides)

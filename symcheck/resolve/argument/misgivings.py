@@ -101,5 +101,8 @@ def may_rest_on_data(said: Utterance, meaning: Meaning) -> bool:
         return True
     values = [side for side in (claim.left, claim.right) if not _is_of_the_model(side)]
     is_number = len(values) == 1 and not (isinstance(values[0], t.Num) and values[0].value in (0, 1))
-    decimals = (x for x in t.walk(claim.left, claim.right) if isinstance(x, t.Num) and x.value.denominator % 5 == 0)
+    fractions = (x.value for x in t.walk(claim.left, claim.right) if isinstance(x, t.Num))
+    decimals = (
+        x for x in fractions if x.denominator % 5 == 0 and 10 ** x.denominator.bit_length() % x.denominator == 0
+    )
     return (said.voice.in_example and is_number) or (any(decimals) and not meaning.supports)
