@@ -1,9 +1,9 @@
 """Check each document under `verdicts/` against the verdicts that its comments expect.
 
 A comment `<!-- expect: ... -->` or `% expect: ...` lists the verdicts of the steps on its line, separated by commas.
-`holds` may be followed by `proved` or its evidence, and `or` joins verdicts that the rules both allow. `error` stands for a problem
-with the document, and `missed failure` for an `expect-failure` that nothing met. A line with no comment must have none
-of these. After a semicolon, `settles MEANING` says that the report credits that reading to the line.
+`holds` may be followed by `proved` or its evidence, and `or` joins verdicts that the rules both allow. `error` stands
+for a problem with the document, and `missed failure` for an `expect-failure` that nothing met. A line with no comment
+must have none of these. After a semicolon, `settles MEANING` says that the report credits that reading to the line.
 """
 
 import re

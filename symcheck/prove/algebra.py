@@ -246,3 +246,10 @@ def sign_of(factor: Atom, exponent: Exponent = 1) -> Sign:
         # A walk of no moves is an indicator.
         sign = min(sign_of(inner), Sign.NONNEGATIVE if factor.head.kind == "walk" else Sign.POSITIVE)
     return max(sign, Sign(int(exponent % 2 != 1)))
+
+
+def is_nonzero(factor: Atom, polynomial: Polynomial, limits: Limits = ANYWHERE) -> bool:
+    """Whether a denominator is not 0 wherever the polynomial has a value. It may be, in a case that lacks it."""
+    dividing = (monomial for monomial in polynomial if monomial.atoms.get(factor, 0) < 0)
+    is_guarded = any(not x.limits <= limits or any(y.head.is_indicator for y in x.atoms) for x in dividing)
+    return sign_of(factor) is Sign.POSITIVE or not is_guarded

@@ -96,6 +96,9 @@ class Weight(NamedTuple):
     has_products: bool = False
 
 
+Stretch = list[tuple[Atom, Callable[[], Weight]]]
+
+
 class _Path:
     """The variables and the weights of a chain in one layout."""
 
@@ -160,29 +163,32 @@ class _Path:
         others = tuple(x for x in slots[:-1] if any(x in a.parts_of(monomial.atoms) for monomial in value))
         return Weight(slots[-1], value, others, factors != a.ONE)
 
+    def _stretches(self, pins: dict[Atom, Argument]) -> list[Stretch]:
+        stretches: list[Stretch] = [[]]
+        for slot, weight in self.weights():
+            stretches[-1].append((slot, weight))
+            if slot in pins and slot.head.sort == "state":
+                stretches.append([])
+        return stretches
+
     def joint(self, body: Polynomial, wanted: set[Atom], pins: dict[Atom, Argument]) -> Polynomial:
         """Return the mean of a body in the wanted slots, given the values of others.
 
         The chain falls into stretches, each ending with a given state. One that the body does not look at has the same
         probability above and below the bar.
         """
-        stretches: list[list[tuple[Atom, Callable[[], Weight]]]] = [[]]
-        for slot, weight in self.weights():
-            stretches[-1].append((slot, weight))
-            stretches += [[]] * (slot in pins and slot.head.sort == "state")
-        for stretch in stretches:
-            slots = {slot for slot, _ in stretch}
-            if self.products or not slots.isdisjoint(wanted - pins.keys()):
+        plain = _Path(self.chain, self.clusters, {}, self.functions)
+        for stretch, below in zip(self._stretches(pins), plain._stretches(pins), strict=True):
+            if self.products or any(slot in wanted and slot not in pins for slot, _ in stretch):
                 body = self._summed(body, stretch, wanted | pins.keys(), pins)
-                given = self._summed(a.ONE, stretch, set(pins), pins)
-                body = a.times(body, self.functions.power(given, -1))
+                body = a.times(body, self.functions.power(plain._summed(a.ONE, below, set(pins), pins), -1))
         note(*[Fact.MARKOV] * any(slot.head.sort == "state" for slot in pins))
         return tuple(a.with_values(monomial, pins) for monomial in body)
 
     def _summed(
         self,
         body: Polynomial,
-        stretch: list[tuple[Atom, Callable[[], Weight]]],
+        stretch: Stretch,
         wanted: set[Atom],
         pins: dict[Atom, Argument],
     ) -> Polynomial:

@@ -203,7 +203,7 @@ def shortened(polynomial: Polynomial) -> Polynomial:
     return tidy(tuple(_replaced(polynomial, unfolds=False)))
 
 
-def _cleared(polynomial: Polynomial) -> Polynomial:
+def _cleared(polynomial: Polynomial, limits: Limits) -> Polynomial:
     """Multiply by each denominator that no sum covers."""
     lowest: dict[Atom, a.Exponent] = {}
     for monomial in polynomial:
@@ -215,7 +215,7 @@ def _cleared(polynomial: Polynomial) -> Polynomial:
                 and a.is_outside(factor, monomial)
             ):
                 lowest[factor] = min(exponent, lowest.get(factor, 0))
-    return a.times(polynomial, *(a.of_atom(factor, -exponent) for factor, exponent in lowest.items()))
+    return a.times(polynomial, *(a.of_atom(x, -n) for x, n in lowest.items() if a.is_nonzero(x, polynomial, limits)))
 
 
 def is_zero(polynomial: Polynomial, limits: Limits = ANYWHERE) -> bool:
@@ -225,7 +225,7 @@ def is_zero(polynomial: Polynomial, limits: Limits = ANYWHERE) -> bool:
         try:
             vanishes = _vanishes(polynomial)
             for _ in range(0 if vanishes else 3):
-                unfolded = tuple(_replaced(_cleared(polynomial), unfolds=True))
+                unfolded = tuple(_replaced(_cleared(polynomial, limits), unfolds=True))
                 if unfolded == polynomial or (vanishes := _vanishes(polynomial := tidy(unfolded))):
                     break
         except Unsupported:

@@ -39,7 +39,7 @@ def common_factor(polynomial: Polynomial, least: Sign, *varying: Index) -> tuple
     atoms: dict[Atom, a.Exponent] = {}
     for factor in (x for monomial in polynomial for x in monomial.atoms):
         exponents = [monomial.atoms.get(factor, 0) for monomial in polynomial]
-        is_shared = all(exponents) or min(exponents) < 0
+        is_shared = all(exponents) or (min(exponents) < 0 and a.is_nonzero(factor, polynomial))
         if is_shared and a.sign_of(factor) >= least and not factor.head.is_indicator:
             is_fixed = all(a.is_outside(factor, x) for x in polynomial) and not any(
                 a.mentions(factor, x) for x in varying

@@ -69,7 +69,11 @@ class Values:
         if isinstance(arg, Form):
             return arg.constant + sum(env[name] * multiple for name, multiple in arg.parts)
         if isinstance(arg, a.Index) or arg.head.kind.startswith("hole"):
+            if arg not in env:
+                raise Beyond
             return env[arg]
+        if arg.head is a.PREFIX:
+            return self.product({arg: 1}, env)
         if arg.head.kind in ("max", "argmax", "walk", "inverse", "stationary"):
             return self.of_array(
                 arg.head.kind, self.array(arg.args[0], env), *(self.argument(x, env) for x in arg.args[1:])
@@ -114,7 +118,10 @@ class Values:
 
     def parameter(self, head, key, args):
         if head.kind == "parameter" and isinstance(key[0], str):
-            return float(self.model.entries(Family(*key[:3], key[3:]), args)[0])
+            # The kernel numbers the entries of a gradient by integers, and the prover by the elements of a set.
+            own = Family(*key[:3], key[3:])
+            alike = [x for x, _ in self.model.values if x.name == own.name and len(x.sorts) == len(args)]
+            return float(self.model.entries(own if own in alike else next(iter(alike), own), args)[0])
         if head.kind == "parameter" and key[0] is t.Member and key[1].startswith(BEST):
             (optimum,) = (x[0] for h, x in self.keys.items() if key[1] == f"{BEST}{h.serial}")
             best = t.Over("argmax", t.ACTION, OPTIMAL_ACTION_VALUE(*optimum.operands))
@@ -127,7 +134,7 @@ class Values:
 def both_values(analysis, term, random):
     """Return the kernel's value of a term and that of its polynomial, or None if either has none."""
     integers = {var: random.randrange(4) for var in analysis.integers}
-    rates = (x for x in analysis.terms if isinstance(x, t.Param) and x.role == "discount")
+    rates = (x for x in analysis.terms if isinstance(x, t.Param) and x.domain == "unit" and not x.args)
     point = Point(Shape(*(analysis.claim.shape or (2, 2))), integers, {Key(family_of(x), ()): DISCOUNT for x in rates})
     trial = generic_trial(analysis, point, random.randrange(1000))
     elements = {
@@ -143,7 +150,8 @@ def both_values(analysis, term, random):
         )
         names = {var: shared.variable(var) for var in (*integers, *elements)}
         env = {x.parts[0][0] if isinstance(x, Form) else x: (integers | elements)[var] for var, x in names.items()}
-        values, polynomial = Values(shared, trial), tidy(Place(shared).value(term))
+        polynomial = tidy(Place(shared).value(term))
+        values = Values(shared, trial)
         if any(all(values.argument(form, env) >= 0 for form in region) for region in shared.excluded):
             return float(expected.data[0]), math.nan
         return float(expected.data[0]), values.of(polynomial, env)

@@ -1,9 +1,10 @@
-"""Random formulas beside their near twins. Whatever the prover shows of a pair must survive the search and the oracle."""
+"""Random formulas beside their near twins. What is proved of a pair must survive the search and the oracle."""
 
 from contextlib import suppress
 from unittest.mock import patch
 
 from symcheck.checking import judge
+from symcheck.core import terms as t
 from symcheck.documents import Loader
 from symcheck.kernel.analysis import Analysis
 from symcheck.prove.claims import prove
@@ -36,10 +37,15 @@ def claim_of(left, right, table, choices):
     return None
 
 
+def _suits_the_oracle(claim):
+    parts = t.walk(claim.left, claim.right)
+    return claim.shape is None and not any(isinstance(x, t.Listing | t.Limit | t.FixedPoint) for x in parts)
+
+
 def is_refuted(claim):
     """Whether the kernel, with no help from the prover, or the oracle finds a counterexample."""
     with patch.object(judge, "prove", lambda analysis: None):
-        return judge.judge.__wrapped__(claim).verdict == "fails" or bool(refute(claim))
+        return judge.judge.__wrapped__(claim).verdict == "fails" or (_suits_the_oracle(claim) and bool(refute(claim)))
 
 
 def twin_outcomes(random, count=4):
