@@ -22,7 +22,7 @@ SYMBOLIC_WORK = 500_000  # at 2x2; it grows with the size that was asked for
 MAX_SYMBOLIC_WORK = 6_000_000
 SCREEN_WORK = 400_000
 GENERATIONS = 60
-FEW_EXTREMES, MANY_EXTREMES = 12, 80
+FEW_EXTREMES, MANY_EXTREMES = 14, 120
 FEWEST_MODELS = 3
 FEWEST_BY_CHANCE = 12  # for a bound, when most models miss its hypotheses
 UNCONFIRMED = "the sides seem to differ, but no counterexample was found"
@@ -83,8 +83,8 @@ def _proof(analysis: Analysis) -> tuple[Fact, ...] | None:
     return None if is_given else prove(analysis)
 
 
-def _hunt(search: Search, is_smooth: bool) -> None:
-    """A smooth identity that is false is so almost everywhere, so it needs no evolution."""
+def _hunt(search: Search, is_smooth: bool) -> bool:
+    """Return whether batches were searched. A smooth identity that is false is so almost everywhere, and needs none."""
     analysis, relation = search.analysis, search.analysis.claim.relation
     if analysis.integers:
         search.every_valuation((2, 2))
@@ -94,7 +94,8 @@ def _hunt(search: Search, is_smooth: bool) -> None:
     is_covered = has_evolved and relation not in ("<", ">") and not search.meeting.is_needed
     attempts = FEW_EXTREMES if is_smooth or is_covered else MANY_EXTREMES
     search.extremes(attempts if analysis.has_parameters else 1)
-    search.climb(0 if relation == "=" else generations // 2)
+    search.climb(generations // 2 if has_evolved and relation != "=" else 0)
+    return has_evolved
 
 
 def _decide(claim: Claim, size: tuple[int, int], seed: int) -> Judgement:
@@ -117,10 +118,10 @@ def _decide(claim: Claim, size: tuple[int, int], seed: int) -> Judgement:
     if is_identity and search.all_valuations:
         search.climb(generations=0)
         return Judgement("holds", size, reach=search.reach)
-    _hunt(search, is_smooth)
+    has_evolved = _hunt(search, is_smooth)
     if search.admitted < FEWEST_MODELS:
         return Judgement("undefined", reason=search.refusal)
-    if search.admitted < min(search.unmet, FEWEST_BY_CHANCE) and claim.relation != "=":
+    if search.admitted < min(search.unmet, FEWEST_BY_CHANCE) and claim.relation != "=" and not has_evolved:
         return Judgement("unchecked", reason="too few of the models that were tried meet the hypotheses")
     if claim.relation == "!=" and len(search.signs) > 1:
         return Judgement("unchecked", reason="either side can be the larger, so they may well be equal in between")

@@ -42,8 +42,8 @@ def _trials(analysis: Analysis, shape: Shape) -> Iterator[Trial]:
     point, random = Point(shape, {}, settles=SETTLES), Random(0)
     yield generic_trial(analysis, point)
     if analysis.claim.relation != "=" or analysis.piecewise or analysis.conditions:
-        for mood in ("positive", "high", *["wild"] * EXTREME_MODELS):
-            yield Trial(analysis, point, Sampler(random, shape, mood))
+        for style in ("positive", "high", *["wild"] * EXTREME_MODELS):
+            yield Trial(analysis, point, Sampler(random, shape, style))
 
 
 @lru_cache(maxsize=4096)

@@ -52,8 +52,19 @@ def _is_bounded(analysis: Analysis, difference: Polynomial, place: Place) -> boo
         return all(prover.shows(a.scaled(difference, sign)) for sign in signs)
 
 
-def _holds(analysis: Analysis) -> bool:
-    place = Place(shared := Translation(read, analysis.replacements, partial(range_of, analysis)))
+def _on_both_sides(analysis: Analysis) -> frozenset[t.Term]:
+    """Return the quantities that take a fact to open, and that both sides have."""
+
+    def quantities(side: t.Term) -> set[t.Term]:
+        parts = t.walk(side)
+        named = (t.Named(x.name, x.operands, ()) for x in parts if isinstance(x, t.Named) and len(x.args) == 2)
+        return {*named, *(x for x in parts if isinstance(x, t.Expect | t.Gradient | t.Recursion))}
+
+    return frozenset(quantities(analysis.claim.left) & quantities(analysis.claim.right))
+
+
+def _holds(analysis: Analysis, unopened: frozenset[t.Term]) -> bool:
+    place = Place(shared := Translation(read, analysis.replacements, partial(range_of, analysis), unopened))
     for var in analysis.integers:
         shared.variable(var)
     with recorded() as used:
@@ -63,20 +74,27 @@ def _holds(analysis: Analysis) -> bool:
         return False
     unfolds = recursions.plan(shared)
     for region in regions:
-        if is_zero(first, region):
+        if is_zero(first, region, shared.nonzero):
             note(*used)
             continue
+        if unopened:
+            return False
         # What is known of the integers may open further rules.
         shared.known.clear()
         difference = _difference(analysis, inner := place.within(region)._replace(is_reached=False))
-        if not (((region or unfolds) and is_zero(difference, region)) or _is_bounded(analysis, difference, inner)):
+        if not (
+            ((region or unfolds) and is_zero(difference, region, shared.nonzero))
+            or _is_bounded(analysis, difference, inner)
+        ):
             return False
     return True
 
 
 def prove(analysis: Analysis) -> tuple[Fact, ...] | None:
     """Return the facts that a proof for every size uses, or None if none was found."""
-    with suppress(NoValue, OutOfUnknowns, RecursionError), limited(IDENTITY_WORK), recorded() as used:
-        if _holds(analysis):
-            return tuple(fact for fact in Fact if fact in used)
+    # A step that only moves a quantity about should not be said to use its definition.
+    for unopened in dict.fromkeys((_on_both_sides(analysis), frozenset[t.Term]())):
+        with suppress(NoValue, OutOfUnknowns, RecursionError), limited(IDENTITY_WORK), recorded() as used:
+            if _holds(analysis, unopened):
+                return tuple(fact for fact in Fact if fact in used)
     return None

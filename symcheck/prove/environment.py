@@ -32,12 +32,14 @@ class Translation:
     read: Callable[[t.Term, "Place"], Polynomial]
     replacements: Replacements
     range_of: Range
+    unopened: frozenset[t.Term] = frozenset()  # what is to be taken for an unknown function
     functions: Functions = field(default_factory=Functions)
     heads: dict[Hashable, Head] = field(default_factory=dict)
     free: dict[t.Var, Argument] = field(default_factory=dict)
     known: dict[Hashable, Any] = field(default_factory=dict)
     # The values of the free integers at which the claim means nothing.
     excluded: list[Limits] = field(default_factory=list)
+    nonzero: set[Atom] = field(default_factory=set)  # what it divides by in every case
     gaps: int = 0  # how often some integers had no meaning, whether or not they could be excluded
     # For each recursion, the indices at which it is used, and those at which it is to be unfolded.
     recalled: dict[Hashable, set[Form]] = field(default_factory=dict)

@@ -11,7 +11,7 @@ from flint import fmpz
 from symcheck.kernel.errors import Unsupported
 from symcheck.prove import algebra as a
 from symcheck.prove.algebra import Argument, Atom, Exponent, Index, Monomial, Polynomial, Sign
-from symcheck.prove.facts import Fact, note
+from symcheck.prove.facts import Fact, note, recorded
 from symcheck.prove.integers import Form, limits_of, variable
 from symcheck.prove.rules import tidy
 from symcheck.prove.vanishing import best_element, is_zero, shortened
@@ -230,7 +230,8 @@ class Functions(Wholes):
         return self.exp(a.summed(self.log(body), index))
 
     def is_stochastic(self, matrix: Polynomial, column: Index) -> bool:
-        return is_zero(a.minus(a.summed(matrix, column), a.ONE))
+        with recorded():
+            return is_zero(a.minus(a.summed(matrix, column), a.ONE))
 
     def walk(self, matrix: Polynomial, axes: tuple[Index, Index], length: Form, *ends: Argument) -> Polynomial:
         """Return an entry of a matrix's power. The caller sees to it that the length is at least 0."""

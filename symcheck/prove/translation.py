@@ -29,7 +29,8 @@ def read(term: t.Term, place: Place) -> Polynomial:
         spend(10)
         with recorded() as used:
             try:
-                value = RULES.get(type(term), _no_rule)(term, place)
+                rule = _no_rule if term in place.shared.unopened else RULES.get(type(term), _no_rule)
+                value = rule(term, place)
             except Unsupported:
                 used.clear()
                 value = opaque.unknown(term, place)
@@ -93,7 +94,10 @@ def _mul(term: t.Mul, place: Place) -> Polynomial:
 def _pow(term: t.Pow, place: Place) -> Polynomial:
     base, functions = place.value(term.base), place.shared.functions
     if isinstance(term.exponent, t.Num):
-        return functions.power(base, term.exponent.value)
+        power = functions.power(base, term.exponent.value)
+        if term.exponent.value < 0 and len(power) == 1 and place.is_reached and not place.context:
+            place.shared.nonzero |= {factor for factor, exponent in power[0].atoms.items() if exponent < 0}
+        return power
     if term.exponent.result != "int":
         return functions.exp(a.times(place.value(term.exponent), functions.log(base)))
 

@@ -125,6 +125,9 @@ def _in_one_piece(term: t.Named, state: Index, place: Place) -> Polynomial:
 
 
 def named(term: t.Named, args: tuple[Argument, ...], place: Place) -> Polynomial:
+    if t.Named(term.name, term.operands, ()) in place.shared.unopened:
+        variables = signatures.SIGNATURES[term.name].variables
+        return opaque.unknown(t.Named(term.name, term.operands, variables), place.binding(variables, args))
     if len(args) == 2:
         kernel, reward, discount, _ = term.operands[-4:]
         value = (signatures.VALUE if term.name == signatures.ACTION_VALUE.name else signatures.OPTIMAL_VALUE)(
@@ -137,7 +140,8 @@ def named(term: t.Named, args: tuple[Argument, ...], place: Place) -> Polynomial
     if (key, own) not in known:
         make = {signatures.STATIONARY.name: _stationary, signatures.OPTIMAL_VALUE.name: _optimal_value}
         state = a.new_index("state")
-        known[key, own] = state, make.get(term.name, _in_one_piece)(term, state, place)
+        with recorded():
+            known[key, own] = state, make.get(term.name, _in_one_piece)(term, state, place)
     state, value = known[key, own]
     return a.substituted(value, {state: args[0]})
 

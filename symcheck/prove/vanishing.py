@@ -6,7 +6,7 @@ cone, the series is geometric, and so a rational function. If those add up to ze
 has the total weight zero. That covers telescoping, shifted indices, exchanged sums and geometric series at once.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from math import prod
 from typing import NamedTuple
 
@@ -203,7 +203,7 @@ def shortened(polynomial: Polynomial) -> Polynomial:
     return tidy(tuple(_replaced(polynomial, unfolds=False)))
 
 
-def _cleared(polynomial: Polynomial, limits: Limits) -> Polynomial:
+def _cleared(polynomial: Polynomial, limits: Limits, nonzero: Container[Atom]) -> Polynomial:
     """Multiply by each denominator that no sum covers."""
     lowest: dict[Atom, a.Exponent] = {}
     for monomial in polynomial:
@@ -215,17 +215,20 @@ def _cleared(polynomial: Polynomial, limits: Limits) -> Polynomial:
                 and a.is_outside(factor, monomial)
             ):
                 lowest[factor] = min(exponent, lowest.get(factor, 0))
-    return a.times(polynomial, *(a.of_atom(x, -n) for x, n in lowest.items() if a.is_nonzero(x, polynomial, limits)))
+    return a.times(
+        polynomial,
+        *(a.of_atom(x, -n) for x, n in lowest.items() if x in nonzero or a.is_nonzero(x, polynomial, limits)),
+    )
 
 
-def is_zero(polynomial: Polynomial, limits: Limits = ANYWHERE) -> bool:
+def is_zero(polynomial: Polynomial, limits: Limits = ANYWHERE, nonzero: Container[Atom] = ()) -> bool:
     """Whether it is shown to be zero within the limits: as it stands, or else with all abbreviations unfolded."""
     with recorded() as used:
         polynomial = shortened(a.times(polynomial, a.where(limits)))
         try:
             vanishes = _vanishes(polynomial)
             for _ in range(0 if vanishes else 3):
-                unfolded = tuple(_replaced(_cleared(polynomial, limits), unfolds=True))
+                unfolded = tuple(_replaced(_cleared(polynomial, limits, nonzero), unfolds=True))
                 if unfolded == polynomial or (vanishes := _vanishes(polynomial := tidy(unfolded))):
                     break
         except Unsupported:

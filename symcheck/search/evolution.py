@@ -23,6 +23,8 @@ PARENTS = 6  # of each island
 MOST_TERMS = 5
 LARGEST_GENE = 14
 NOISE = 1e-9  # of the sizes of the terms
+TOLERANCE = 1e-12  # of a hypothesis
+MOST_SUSPECTS = 3
 PATIENCE = 5  # generations without progress
 # The significant bits of each number, and the size below which it is 0. The simplest model is tried first.
 ROUNDINGS = ((2, 1e-2), (6, 1e-4), (14, 0), (40, 0))
@@ -64,12 +66,11 @@ class Population:
         entries = dict.fromkeys(zip(*(map(self.tape.node, spread(x, left.axes)) for x in tables), strict=True))
         self.outputs = [self.tape.stacked(list(column)) for column in zip(*entries, strict=True)]
         hypotheses = [(x.relation, x.value) for x in gaps_of(trial, point.integers, with_instances=False)]
-        self.slacks = [
-            (self.tape.node(x if relation[0] == ">" else -x), relation)
-            for relation, x in dict.fromkeys(hypotheses)
-            if relation[0] in "<>"
-        ]
-        self.work = 300 + 10 * len(self.kinds) + self.tape.keep_only([*self.outputs, *(x for x, _ in self.slacks)])
+        signs = {"<": (-1,), ">": (1,), "=": (1, -1), "!": ()}
+        self.slacks = list(
+            {self.tape.node(x * sign): None for relation, x in hypotheses for sign in signs[relation[0]]}
+        )
+        self.work = 300 + 10 * len(self.kinds) + self.tape.keep_only([*self.outputs, *self.slacks])
         self.point = Point(
             point.shape, point.integers, path=dict(trial.model.path) | trial.walked, settles=point.settles
         )
@@ -78,6 +79,8 @@ class Population:
         self.size = MODELS // self.islands
         scales = self.random.choice((0.5, 2, 4, 8), self.islands * self.size)
         self.genes = self.random.standard_normal((len(self.kinds), len(scales))) * scales
+        self.meets_hypotheses = False
+        self.floor = TOLERANCE  # of the gap. It rises when rounding errors have passed for a counterexample
         self.progress: list[Array] = []  # the best score of each island in each generation
 
     def _nodes(self, gene: Gene, name: Hashable, count: int) -> list[Number]:
@@ -105,15 +108,17 @@ class Population:
             values[self.inputs[gene].place] = VALUES[gene](self.genes[rows])
         self.tape.replay()
         left, right, made, *terms = (np.broadcast_to(x := values[node.place], (len(x), width)) for node in self.outputs)
-        sides = abs(left) + abs(right) + 1e-200
+        sides = abs(left) + abs(right) + self.floor
         gap = abs(left - right) if self.relation == "=" else (left - right) * (1 if self.relation[0] == "<" else -1)
-        gap = np.where((made > 0) & np.isfinite(gap), gap - NOISE * (sides + sum(map(abs, terms))), -np.inf)
+        gap = np.where(
+            (made > 0) & np.isfinite(gap), gap - self.floor - NOISE * (sides + sum(map(abs, terms))), -np.inf
+        )
         scores, shortfall = np.empty(width), np.zeros(width)
-        for island, scale in enumerate((sides, sides, 1 + sides / 100, *(abs(x) + 1e-200 for x in terms))):
+        for island, scale in enumerate((sides, sides, 1 + sides / 100, *(abs(x) + self.floor for x in terms))):
             own = slice(island * self.size, (island + 1) * self.size)
             scores[own] = np.arctan((gap[:, own] / scale[:, own]).max(0))
-        for node, _ in self.slacks:
-            shortfall += np.maximum(-values[node.place] - 1e-13, 0)
+        for node in self.slacks:
+            shortfall += np.maximum(-values[node.place] - TOLERANCE, 0)
         scores = np.nan_to_num(np.where(shortfall == 0, scores, -2 - np.arctan(shortfall)), nan=-9)
         return scores, np.nan_to_num(np.where(shortfall == 0, (gap / sides).max(0), -9), nan=-9)
 
@@ -152,7 +157,8 @@ class Population:
 
     def suspects(self, generations: int) -> Iterator[Trial]:
         """Yield exact models near those that seem to break the claim, or to leave a strict one no room."""
-        for generation in range(generations if self.kinds else 0):
+        suspects = 0
+        for generation in range(generations):
             with np.errstate(all="ignore"):
                 scores, excess = self._scores()
             worst, is_last = (
@@ -161,7 +167,9 @@ class Population:
             )
             if excess[worst] > 0 or (is_last and 0 not in SIGNS[self.relation] and excess[worst] > -1e-2):
                 yield from self._trials(worst)
-                return
-            if is_last:
+                suspects, self.floor = suspects + 1, self.floor * 10_000
+                self.progress.clear()
+            self.meets_hypotheses |= bool(excess[worst] > -9)
+            if is_last or suspects == MOST_SUSPECTS:
                 return
             self._breed(scores)

@@ -24,10 +24,11 @@ Integers = dict[Var, int]
 GENERIC_SHAPES = (Shape(3, 3, 2), Shape(5, 2, 3), Shape(2, 5, 4))
 _SMALL_SIZES = ((2, 2), (1, 2), (2, 2), (2, 1), (3, 2), (2, 3), (1, 1), (2, 2), (1, 3), (3, 1), (3, 1))
 WILD_SHAPES = tuple(Shape(*size) for size in (*_SMALL_SIZES, (4, 2), (1, 8), (6, 1)))
+FIRST_STYLES = ("low", "high", "far above", "far below", "wild")
 SET_SIZES = (2, 3, 4)
 ATTEMPTS = ("generic", "positive", "generic", "positive", *["wild"] * 8)
 EXTREME_WORK = 300_000
-RUNG_WORK = 300_000  # for one evaluation; an identity gets a third of it
+RUNG_WORK = 300_000  # for one evaluation; an identity gets less, and a claim about numbers alone more
 EVOLUTION_WORK, CONFIRMATION_WORK = 150_000, 3_000_000
 
 
@@ -66,18 +67,18 @@ class Search:
         self.refusal = "no values of its variables make sense"
         self.settles = 8 + min(max(analysis.index_literals, default=0), 40)
 
-    def _shape(self, shape: Shape, mood: str) -> Shape:
+    def _shape(self, shape: Shape, style: str) -> Shape:
         """Give the other sets sizes. In a generic model they differ, as equal ones would hide a mixed-up matrix."""
         sorts = self.analysis.open_sorts
         sizes = self.random.sample(SET_SIZES, len(SET_SIZES)) if sorts else []
-        if mood != "generic" and sorts:
+        if style != "generic" and sorts:
             sizes = [self.random.choice((1, 2, 2, 3)) for _ in sizes]
         return Shape(*(self.analysis.claim.shape or shape[:2]), shape.outcomes, tuple(zip(sorts, cycle(sizes))))
 
-    def _trial(self, shape: Shape, mood: str, settles: int, integers: Integers | None = None) -> Trial:
-        shape = self._shape(shape, mood)
-        zeros = mood == "wild" and not (self.analysis.general or self.analysis.sampled) and self.random.random() < 0.3
-        sampler = Sampler(self.random, shape, mood, zeros or mood == "sticky", self.hints)
+    def _trial(self, shape: Shape, style: str, settles: int, integers: Integers | None = None) -> Trial:
+        shape = self._shape(shape, style)
+        zeros = style == "wild" and not (self.analysis.general or self.analysis.sampled) and self.random.random() < 0.3
+        sampler = Sampler(self.random, shape, style, zeros or style == "sticky", self.hints)
         return self._meeting_trial(Point(shape, integers or {}, settles=settles), sampler)
 
     def _meeting_trial(self, point: Point, sampler: Sampler) -> Trial:
@@ -120,8 +121,8 @@ class Search:
 
     def generic(self, shape: Shape, count: int) -> bool:
         """Try one generic model at a few values of the integers. Return whether it counted."""
-        for mood in ATTEMPTS:
-            trial = self._trial(shape, mood, self.settles)
+        for style in ATTEMPTS:
+            trial = self._trial(shape, style, self.settles)
             try:
                 counted = self._some(trial, self._shuffled(), count)
             except OverLimit:
@@ -142,17 +143,17 @@ class Search:
         """Return an integer that makes sense only at 0 or 1, where ranges are empty and anything would hold."""
         assumed = {var for test in self.analysis.integer_conditions for var in test.free}
         for var in self.analysis.integers:
-            for mood in ATTEMPTS:
+            for style in ATTEMPTS:
                 larger = [] if var in self.reached | assumed else [x for x in self.valuations if x[var] > 1]
                 if larger:
-                    self._some(self._trial(Shape(2, 2), mood, self.settles), larger, 1)
+                    self._some(self._trial(Shape(2, 2), style, self.settles), larger, 1)
             if var not in self.reached | assumed:
                 return var
         return None
 
     def every_valuation(self, size: tuple[int, int]) -> None:
-        for mood in ATTEMPTS:
-            if self._some(self._trial(Shape(*size), mood, self.settles), list(self.valuations), len(self.valuations)):
+        for style in ATTEMPTS:
+            if self._some(self._trial(Shape(*size), style, self.settles), list(self.valuations), len(self.valuations)):
                 return
 
     def at(self, size: tuple[int, int], integers: Integers, attempts: int) -> None:
@@ -165,7 +166,7 @@ class Search:
         for attempt in range(8 * attempts):
             if not self.valuations or counted >= attempts or (remaining() < stop and attempt >= 6):
                 break
-            style, shape = ("low", "high", "wild")[min(attempt, 2)], WILD_SHAPES[attempt % len(WILD_SHAPES)]
+            style, shape = FIRST_STYLES[min(attempt, len(FIRST_STYLES) - 1)], WILD_SHAPES[attempt % len(WILD_SHAPES)]
             if self.analysis.takes_limits and attempt % 3 == 2:
                 # A chain may have several classes, each with a long run of its own.
                 style, shape = "sticky", Shape(2 + attempt % 2, 2)
@@ -173,7 +174,7 @@ class Search:
             counted += self._run(self._trial(shape, style, self.random.randint(1, 4), integers), integers) is not None
 
     def _evolve(self, layout: Layout, integers: Integers, generations: int) -> bool:
-        """Return whether the claim could be evaluated on batches. The caller pays only for that one evaluation."""
+        """Return whether batches could be used and met the hypotheses. The caller pays for one evaluation."""
         from symcheck.search.evolution import Population  # numpy takes long to import
 
         point = Point(layout.shape, integers, settles=self.random.randint(1, 4))
@@ -186,8 +187,9 @@ class Search:
         for trial in population.suspects(min(generations, 1 + EVOLUTION_WORK // population.work)):
             with limited(CONFIRMATION_WORK), suppress(OverLimit):
                 self._run(trial, integers)
-        self.reach = self.reach.with_point(point, self.analysis)
-        return True
+        if population.meets_hypotheses:
+            self.reach = self.reach.with_point(point, self.analysis)
+        return population.meets_hypotheses
 
     def _on_rung(self, layout: Layout, integers: Integers, generations: int, work: int) -> float:
         """Return the work of one evaluation."""
@@ -208,7 +210,7 @@ class Search:
 
     def climb(self, generations: int) -> None:
         """Try large sets and long horizons: by evolution, or with no generations on generic models."""
-        work = RUNG_WORK if generations else RUNG_WORK // 3
+        work = 3 * RUNG_WORK if not self.analysis.sorts else RUNG_WORK if generations else RUNG_WORK // 3
         for growth, rungs in ladder.large(self.analysis, self.valuations, self.random):
             for rung in rungs:
                 if growth * self._on_rung(*rung, generations, work) > work:

@@ -29,6 +29,8 @@ def _raised(integers: Integers, top: int) -> Integers:
 
 def small(analysis: Analysis, valuations: list[Integers], random: Random) -> Iterator[Rung]:
     shapes = dict.fromkeys(_shape(analysis, *sizes) for sizes in SMALL_SHAPES)
+    # At 0 most ranges are empty, and the exact search has tried it.
+    valuations = [x for x in valuations if all(x.values())] or valuations
     for shape in [*shapes] * (1 + (len(shapes) < 3)):
         if valuations:
             yield Layout(shape), valuations[int(len(valuations) * random.random() ** 2)]

@@ -40,11 +40,16 @@ def hints_of(analysis: Analysis) -> Hints:
 
 
 class Sampler:
-    """Draws a model. `mood` is "generic", "positive", "low", "high", "far-sighted", "alike", "sticky" or "wild"."""
+    """Draws an exact model in a style.
 
-    def __init__(self, random: Random, shape: Shape, mood: str, zeros: bool = False, hints: Hints = NO_HINTS) -> None:
-        self.random, self.shape, self.mood, self.zeros, self.hints = random, shape, mood, zeros, hints
-        self.extreme = mood in ("wild", "alike")
+    "generic" has no coincidences, and "positive" no negative numbers either. In "low" and "high" each rate is near 0 or
+    near 1, and in "far above" and "far below" each number is beyond those of the claim. In "sticky" most states keep to
+    themselves. "wild" picks a style for each family, with ties, zeros and certain outcomes.
+    """
+
+    def __init__(self, random: Random, shape: Shape, style: str, zeros: bool = False, hints: Hints = NO_HINTS) -> None:
+        self.random, self.shape, self.style, self.zeros, self.hints = random, shape, style, zeros, hints
+        self.extreme = style == "wild"
         self.styles: dict[Family, str] = {}
         self.drawn: Values = {}
 
@@ -52,8 +57,7 @@ class Sampler:
         family = key.family
         if family not in self.styles:
             choices = ROW_STYLES if family.domain == "distribution" else REAL_STYLES
-            is_free = self.mood == "wild" or (self.mood == "alike" and family.domain != "distribution")
-            self.styles[family] = self.random.choice(choices) if is_free else self.mood
+            self.styles[family] = self.random.choice(choices) if self.extreme else self.style
         style = self.styles[family]
         value: Number
         if family.domain == "distribution":
@@ -86,7 +90,7 @@ class Sampler:
             return tuple(earlier[0])
         places, twin = self.random.sample(range(size), size), self._twin(key)
         places.sort(key=lambda place: twin[place] if twin else 0)
-        support = places[: self.random.choice((1, (size + 1) // 2)) if self.mood == "wild" else (size + 1) // 2]
+        support = places[: self.random.choice((1, (size + 1) // 2))]
         row = tuple(fmpq(int(place in support), len(support)) for place in range(size))
         return mix(row, (fmpq(1, size),) * size, ZERO if self.zeros else self.random.choice(TINY))
 
@@ -102,7 +106,7 @@ class Sampler:
             return self._shared_row(key, size)
         if style == "uniform":
             return (fmpq(1, size),) * size
-        if style in ("peaked", "sticky", "far-sighted") and (self.mood != "sticky" or key.family.role == "transition"):
+        if style in ("peaked", "sticky") and (self.style != "sticky" or key.family.role == "transition"):
             stays = style == "sticky" and key.family.role == "transition" and key.args and random.random() < 0.8
             corner = vertex(size, key.args[0] % size if stays else random.randrange(size))
             return mix(corner, (fmpq(1, size),) * size, ZERO if self.zeros else random.choice([*TINY, self.hints.tiny]))
@@ -124,7 +128,7 @@ class Sampler:
             tiny = self.random.choice(TINY)
             written = [x for x in self.hints.literals if 0 < x < 1]
             return self.random.choice((generic, fmpq(1, 2), tiny, 1 - tiny, 1 - tiny, *written[:3]))
-        return {"far-sighted": 1 - generic / 4, "low": TINY[-1] ** 3, "high": 1 - TINY[-1] ** 3}.get(self.mood, generic)
+        return {"low": TINY[-1] ** 3, "high": 1 - TINY[-1] ** 3}.get(self.style, generic)
 
     def _real(self, key: Key, style: str) -> Number:
         random = self.random
@@ -142,6 +146,8 @@ class Sampler:
                 return next((x for other, x in self.drawn.items() if other.family == key.family), generic)
             case "large":
                 return generic * random.choice((10, 1000 * self.hints.scale))
+            case "far above" | "far below":
+                return abs(generic) * GRAIN * 1000 * self.hints.scale * (1 if style == "far above" else -1)
             case "small":
                 return generic / random.choice((10, 1000 * self.hints.scale))
             case "copy" if (twin := self._twin(key)) is not None:
