@@ -1,8 +1,10 @@
 """Make a counterexample small. Each pass only proposes; the kernel's replay accepts what still fails."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice, product
 
 from flint import fmpq
@@ -12,6 +14,7 @@ from symcheck.checking.results import Counterexample
 from symcheck.core import terms as t
 from symcheck.core.claims import Claim
 from symcheck.explain.probing import witness_on
+from symcheck.explain.restriction import restricted
 from symcheck.kernel.analysis import Analysis
 from symcheck.kernel.budget import limited
 from symcheck.kernel.errors import NoValue
@@ -69,6 +72,10 @@ def _simple_values(key: Key, value: Number) -> list[Number]:
     return [*SIMPLE_REALS, fmpq(value.floor()), fmpq(value.ceil())]
 
 
+def _with_integer(point: Point, var: t.Var, value: int) -> Point:
+    return replace(point, integers=point.integers | {var: value})
+
+
 class _Shrinker:
     def __init__(self, analysis: Analysis, witness: Witness) -> None:
         self.analysis, self.best = analysis, witness
@@ -81,11 +88,25 @@ class _Shrinker:
     def accepts_values(self, values: Values) -> bool:
         return self.accepts(replace(self.best.point, values=self.best.point.values | values))
 
+    def drop_elements(self) -> None:
+        fixed = ("state", "action") if self.analysis.claim.shape else ()
+        for sort in (x for x in ("action", "state", "outcome", *self.analysis.open_sorts) if x not in fixed):
+            for keeps_last in (False, True):
+                self._bisect(
+                    partial(restricted, self.best.point, sort, keeps_last), 1, self.best.point.shape.size(sort)
+                )
+
+    def _bisect(self, point_at: Callable[[int], Point], low: int, high: int) -> None:
+        """Accept the least number from `low` on that seems to do. The best point so far is that at `high`."""
+        if low < high and not self.accepts(point_at(low)):
+            bisect_left(range(high), True, low + 1, key=lambda x: self.accepts(point_at(x)))
+
     def lower_integers(self) -> None:
         for var, value in self.best.point.integers.items():
             point = self.best.point
             lower = range(vocabulary.ends_a_range(var.name), min(value, 8))
-            any(self.accepts(replace(point, integers=point.integers | {var: x})) for x in lower)
+            if not any(self.accepts(_with_integer(point, var, x)) for x in lower):
+                self._bisect(partial(_with_integer, point, var), 8, value)
 
     def shorten_path(self) -> None:
         if self.best.endless:
@@ -154,8 +175,10 @@ def smallest(claim: Claim, witness: Witness) -> Witness:
     """Return a witness with few states and actions, small integers and simple numbers."""
     analysis = Analysis(claim)
     shrinker = _Shrinker(analysis, _of_smallest_shape(analysis, witness))
-    with limited(SHRINK_WORK):
+    with limited(2 * SHRINK_WORK):
+        shrinker.drop_elements()
         shrinker.lower_integers()
+    with limited(SHRINK_WORK):
         shrinker.shorten_path()
         shrinker.simplify_values()
     return shrinker.best

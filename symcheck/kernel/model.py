@@ -36,8 +36,12 @@ class Family(NamedTuple):
     sorts: tuple[str, ...]
     chosen: str = ""  # the sort of a choice that is neither a policy's nor a kernel's
 
+    @property
+    def choice_sort(self) -> str:
+        return self.chosen or ("action" if self.role == "policy" else "state")
+
     def choices(self, shape: Shape) -> range:
-        return range(shape.size(self.chosen or ("action" if self.role == "policy" else "state")))
+        return range(shape.size(self.choice_sort))
 
 
 class Key(NamedTuple):

@@ -1,7 +1,8 @@
 """A counterexample in a few words."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from decimal import Context, Decimal
 from itertools import groupby
 
@@ -9,6 +10,7 @@ from symcheck.checking.results import Counterexample, Parameter
 from symcheck.report.wording import plural
 
 _LONGEST_EXACT_VALUE = 24
+_LONG_RUN = 7  # of equal values
 _FRACTION = re.compile(r"(-?\d+)(?:/(\d+))?")
 _FACTOR = re.compile(r"(?P<law>.+)\((?P<of>[^|()]+)(?:\|(?P<given>[^()]+))?\)")  # of a joint law, as p(y|x) is
 _SMALL_NUMBERS = {"1": "one", "2": "two", "3": "three", "4": "four"}
@@ -65,6 +67,24 @@ def _size(name: str, count: int) -> str:
     return f"{_counted(count, 'value')} of {letter}" if letter else _counted(count, kind)
 
 
+def _listed(values: Iterable[str]) -> str:
+    runs = ((value, len(list(run))) for value, run in groupby(values))
+    return ", ".join(
+        f"{value} ({count} times)" if count >= _LONG_RUN else ", ".join([value] * count) for value, count in runs
+    )
+
+
+def _with_the_rest(equations: list[tuple[str, str, str]]) -> list[str]:
+    """Write symbols, labels and values as equations. The value that most entries of a symbol have is said once."""
+    written = []
+    for symbol, group in groupby(equations, lambda equation: equation[0]):
+        own = list(group)
+        usual, count = Counter(value for _, _, value in own).most_common(1)[0]
+        written += [f"{label} = {value}" for _, label, value in own if count < _LONG_RUN or value != usual]
+        written += [f"{symbol} = {usual} {'everywhere' if count == len(own) else 'elsewhere'}"] * (count >= _LONG_RUN)
+    return written
+
+
 def _table(entries: list[Parameter]) -> str:
     """Write a distribution, a vector or a matrix whole."""
     first = entries[0]
@@ -76,7 +96,7 @@ def _table(entries: list[Parameter]) -> str:
     else:
         holes = "·|" + ",".join(given) if first.is_probability else ",".join(given)
         name = first.symbol.replace("value", "the values") + f"({holes})" * bool(given)
-    rows = (", ".join(p.value for p in row) for _, row in groupby(entries, lambda p: p.arguments[:-1]))
+    rows = (_listed(p.value for p in row) for _, row in groupby(entries, lambda p: p.arguments[:-1]))
     return f"{name} = " + ("({})" if first.axes == 1 else "[{}]").format("; ".join(rows))
 
 
@@ -85,7 +105,13 @@ def _others(example: Counterexample) -> list[str]:
     for p in (p for p in example.parameters if p.role == "other"):
         tables[p.symbol, p.arguments[: len(p.arguments) - p.axes]].append(p)
     shown = (entries for entries in tables.values() if any(p.matters for p in entries))
-    return [fact for x in shown for fact in ([_table(x)] if x[0].axes else map(_equation, x))]
+    written = []
+    for has_axes, group in groupby(shown, lambda entries: bool(entries[0].axes)):
+        if has_axes:
+            written += map(_table, group)
+        else:
+            written += _with_the_rest([(p.symbol, p.label, p.value) for entries in group for p in entries])
+    return written
 
 
 def _equation(parameter: Parameter) -> str:
@@ -99,7 +125,7 @@ def _rewards(example: Counterexample) -> list[str]:
     paying = [p for p in rewards if p.value != "0"]
     if paying and len(rewards) - len(paying) > 1:
         return [*map(_equation, paying), "other rewards 0"]
-    return list(map(_equation, rewards))
+    return _with_the_rest([(p.symbol, p.label, p.value) for p in rewards])
 
 
 def _distributions(example: Counterexample) -> list[str]:
@@ -112,8 +138,8 @@ def _distributions(example: Counterexample) -> list[str]:
     for (role, symbol, given), row in rows.items():
         row.sort(key=lambda parameter: parameter.arguments)
         if [p.arguments[-1:] for p in row] != [(outcome,) for outcome in range(outcomes[role])]:
-            described += [_equation(p) for p in row if p.matters]
+            described += [(symbol, p.label, p.value) for p in row if p.matters]
         elif len(row) > 1 and any(p.matters for p in row):
             name = f"{symbol}(·|{','.join(map(str, given))})" if given else symbol
-            described.append(f"{name} = ({', '.join(p.value for p in row)})")
-    return described
+            described.append((symbol, name, f"({_listed(p.value for p in row)})"))
+    return _with_the_rest(described)

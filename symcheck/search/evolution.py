@@ -165,7 +165,10 @@ class Population:
                 int(excess.argmax()),
                 generation == generations - 1 or not self._is_promising(generations - generation),
             )
-            if excess[worst] > 0 or (is_last and 0 not in SIGNS[self.relation] and excess[worst] > -1e-2):
+            if is_last and 0 not in SIGNS[self.relation]:
+                # The third island measures the plain gap, which also closes where both sides vanish.
+                yield from self._trials(2 * self.size + int(scores[2 * self.size : 3 * self.size].argmax()))
+            if excess[worst] > 0 or (is_last and 0 not in SIGNS[self.relation]):
                 yield from self._trials(worst)
                 suspects, self.floor = suspects + 1, self.floor * 10_000
                 self.progress.clear()
