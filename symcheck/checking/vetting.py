@@ -27,7 +27,9 @@ def vet(case: Case, proposal: Proposal, table: SymbolTable, readings: Readings, 
     if obligations.has_series(table, readings.choices, proposal):
         question = Question(table, "=", proposal.left, proposal.left)
         is_known = not any(guess.is_about_a_symbol for guess in question.meaning(readings.choices).guesses)
-        if is_known and _diverges(question, readings):
+        # The differential return has no sum along a trajectory, but its mean has one.
+        mean = obligations.mean_of(proposal.left)
+        if is_known and _diverges(question, readings) and not readings.may_hold(Question(table, "=", mean, mean)):
             raise Unreadable(f"the sum that defines `{name}` diverges")
     if sides := obligations.total_mass(table, proposal):
         question = Question(table, "=", *sides, line=step.line)

@@ -105,7 +105,7 @@ def _others(example: Counterexample) -> list[str]:
     for p in (p for p in example.parameters if p.role == "other"):
         tables[p.symbol, p.arguments[: len(p.arguments) - p.axes]].append(p)
     shown = (entries for entries in tables.values() if any(p.matters for p in entries))
-    written = []
+    written: list[str] = []
     for has_axes, group in groupby(shown, lambda entries: bool(entries[0].axes)):
         if has_axes:
             written += map(_table, group)

@@ -3,7 +3,7 @@
 from symcheck.core import terms as t
 from symcheck.resolve import letters
 from symcheck.resolve.argument.defining import Proposal
-from symcheck.resolve.argument.templates import tree_of
+from symcheck.resolve.argument.templates import filled, tree_of
 from symcheck.resolve.binding import bound_within
 from symcheck.resolve.conventions import Choices
 from symcheck.resolve.entries import Declaration, RandomVariable
@@ -71,3 +71,7 @@ def has_series(table: SymbolTable, choices: Choices, proposal: Proposal) -> bool
     quantity = expression(table, choices, proposal.left)[0] if proposal.mentions("\\sum") else None
     parts = [] if quantity is None or isinstance(quantity, Unreadable) else t.walk(quantity.term)
     return any(isinstance(part, t.Range) and part.high is None for part in parts)
+
+
+def mean_of(node: Node) -> Node:
+    return filled((r"\mathbb{E}_\pi[x]",), x=node)[0]
