@@ -12,9 +12,22 @@ if TYPE_CHECKING:
     from symcheck.documents.data_files import DataError
     from symcheck.exercises.exercise import Exercise
     from symcheck.exercises.grades import Grade
+    from symcheck.exercises.problem_set import ProblemSet
     from symcheck.report import Report
 
-__all__ = ["MDP", "DataError", "Derivation", "Exercise", "Formula", "Grade", "Report", "Step", "check", "check_text"]
+__all__ = [
+    "MDP",
+    "DataError",
+    "Derivation",
+    "Exercise",
+    "Formula",
+    "Grade",
+    "ProblemSet",
+    "Report",
+    "Step",
+    "check",
+    "check_text",
+]
 
 # Each name is imported when it is first used, so that the command starts quickly.
 _HOMES = {
@@ -24,6 +37,7 @@ _HOMES = {
     "Exercise": "exercises.exercise",
     "Formula": "api.formulas",
     "Grade": "exercises.grades",
+    "ProblemSet": "exercises.problem_set",
     "Report": "report",
     "Step": "checking.results",
     "check": "api.checks",

@@ -8,43 +8,59 @@ from typing import NamedTuple
 from symcheck.documents import Loader, Math
 from symcheck.documents.data_files import DataError
 from symcheck.syntax.blocks import block_of, join
-from symcheck.syntax.statements import Expression
+from symcheck.syntax.statements import Expression, latex_of
 from symcheck.syntax.tree import Unreadable
 
 SIGNS = {"=": "=", "<=": r"\le", "<": "<", ">=": r"\ge", ">": ">"}
 
 
 class Link(NamedTuple):
-    """An expression, and the relation that leads to it from the one before."""
+    """An expression, and the sign that leads to it from the one before."""
 
-    relation: str
+    sign: str
     expression: Expression
-    line: int
+    math: Math
+    offset: int
+
+    @property
+    def relation(self) -> str:
+        return self.sign.strip(":")
+
+    @property
+    def line(self) -> int:
+        return self.math.source.position(self.offset)[0]
+
+    @property
+    def latex(self) -> str:
+        return latex_of(self.expression, self.math)
 
 
-@dataclass
+@dataclass(eq=False)
 class Chain:
     links: list[Link] = field(default_factory=list)
     # Why it is not a plain claim: it can't be read, or it carries a condition.
     doubt: str | None = None
 
+    @property
+    def is_displayed(self) -> bool:
+        return self.links[0].math.display
+
 
 def chains(formulas: Iterable[Math]) -> list[Chain]:
-    """A chain runs on into a formula that starts with a relation. `:=` is a claim here, like `=`."""
+    """A chain runs on into a formula that starts with a relation."""
     blocks = [block_of(math) for math in formulas]
     for earlier, later in pairwise(blocks):
         join(earlier, later)
     found: list[Chain] = []
     for block in blocks:
-        source = block.math.source
         for statement in block.statements:
             first = statement.sides[0]
             if first.tokens or block.fault or not found:
                 start = first.span.start if first.tokens else block.math.span.start
-                found.append(Chain([Link("=", first, source.position(start)[0])]))
+                found.append(Chain([Link("=", first, block.math, start)]))
             chain = found[-1]
             for sign, side in zip(statement.signs, statement.sides[1:], strict=True):
-                chain.links.append(Link(sign.text.strip(":"), side, source.position(sign.start)[0]))
+                chain.links.append(Link(sign.text, side, block.math, sign.start))
             if block.fault:
                 chain.doubt = block.fault.message
             elif any(x.tokens[1].text != "in" for x in statement.conditions if len(x.tokens) > 1):

@@ -1,18 +1,21 @@
 """The meanings that one author's text gives to symbols, frozen, so that other people's steps can be judged in them."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
+from functools import lru_cache, partial
 from itertools import islice
 from random import Random
 from typing import Literal, NamedTuple
 
 from symcheck.api.forms import form
 from symcheck.api.spelling import markdown_comments
+from symcheck.checking import rounding
 from symcheck.checking.options import Options
 from symcheck.checking.readings import Question, Readings
 from symcheck.checking.results import Counterexample
 from symcheck.checking.walker import Walker
 from symcheck.core.claims import Claim
+from symcheck.core.terms import Term
 from symcheck.documents import Loader
 from symcheck.documents.data_files import DataError
 from symcheck.explain.shrinking import presented, smallest
@@ -21,11 +24,14 @@ from symcheck.kernel.budget import STEP_WORK, limited
 from symcheck.kernel.errors import NoValue
 from symcheck.kernel.model import Shape
 from symcheck.kernel.points import Point, Witness
+from symcheck.prove.facts import Fact
 from symcheck.report import Report
+from symcheck.resolve.argument import defining
 from symcheck.resolve.conventions import chosen
-from symcheck.resolve.entries import Choice
+from symcheck.resolve.entries import Choice, Extent, Origin
 from symcheck.resolve.traits import DETERMINISTIC
 from symcheck.search.completion import generic_trial
+from symcheck.syntax.statements import Expression
 from symcheck.syntax.tree import Node, Unreadable
 
 Side = Node | Unreadable
@@ -37,6 +43,7 @@ class Ruling(NamedTuple):
     verdict: Literal["holds", "fails", "unchecked"]
     reason: str = ""
     refuted: tuple[Claim, Witness] | None = None
+    facts: frozenset[Fact] | None = None  # of a step that is proved
 
     def counterexample(self) -> Counterexample:
         """Return a small counterexample of a step that fails. This costs more than the verdict did."""
@@ -57,8 +64,32 @@ class Setting:
             Choice(key, chosen(readings.choices, key)) for key in readings.first_use if key not in table.conventions
         )
         self._context = table.adding(*settled)
-        self.alike = lru_cache(maxsize=4096)(self._alike)
+        self.conventions = {key: chosen(readings.choices, key) for key in readings.first_use}
+        self._remember()
         self._deterministic = {x for question in readings.held for x in _deterministic(question)}
+
+    def _remember(self) -> None:
+        self.alike = lru_cache(maxsize=4096)(self._alike)
+        self.term = lru_cache(maxsize=4096)(self._term)
+
+    def _term(self, expression: Side) -> Term | None:
+        claim = None if isinstance(expression, Unreadable) else self._question(expression, expression).meaning({}).claim
+        return claim and claim.left
+
+    def abbreviating(self, name: Side, body: Side, kept: Iterable[Node]) -> "Setting | None":
+        """Return the setting with one more symbol, unless that is no new one or changes what some expressions mean."""
+        if isinstance(name, Unreadable) or isinstance(body, Unreadable):
+            return None
+        try:
+            proposal = defining.propose(self._context, {}, name, body, Origin("display", Extent.DOCUMENT))
+            if not proposal or proposal.standing not in ("new", "default") or proposal.refers_to_itself:
+                return None
+            wider = copy(self)
+            wider._context = defining.define(self._context, {}, proposal)
+        except Unreadable:
+            return None
+        wider._remember()
+        return wider if all(wider.term(x) is self.term(x) for x in kept) else None
 
     def _question(self, left: Node, right: Node, relation: str = "=") -> Question:
         return Question(self._context, relation, left, right)
@@ -70,18 +101,25 @@ class Setting:
             raise DataError(meaning.error.message if meaning.error else meaning.guesses[0].reason)
         return meaning.claim
 
-    def rulings(self, steps: Iterable[tuple[Side, str, Side]]) -> Iterator[Ruling]:
-        """Judge steps in order, under one reading of the conventions that are still open. None defines a symbol."""
-        readings = Readings(OPTIONS)
-        return (self._ruling(readings, *step) for step in steps)
+    def judge(self) -> Callable[[Expression, str, Expression], Ruling]:
+        """Return a judge of written steps, which keeps to one reading of the conventions that are still open."""
+        return partial(self._written, Readings(OPTIONS))
 
     def rule(self, left: Side, relation: str, right: Side) -> Ruling:
-        return next(self.rulings([(left, relation, right)]))
-
-    def _ruling(self, readings: Readings, left: Side, relation: str, right: Side) -> Ruling:
         if isinstance(left, Unreadable) or isinstance(right, Unreadable):
             return Ruling("unchecked", next(side.message for side in (left, right) if isinstance(side, Unreadable)))
-        question = self._question(left, right, relation)
+        return self._ruling(Readings(OPTIONS), self._question(left, right, relation))
+
+    def _written(self, readings: Readings, left: Expression, relation: str, right: Expression) -> Ruling:
+        if isinstance(left.parsed, Unreadable) or isinstance(right.parsed, Unreadable):
+            return self.rule(left.parsed, relation, right.parsed)
+        question = self._question(left.parsed, right.parsed, "=" if relation == "approx" else relation)
+        ruling = self._ruling(readings, question)
+        if ruling.verdict == "fails" and (rounded := rounding.rounded(question, left, right)):
+            return Ruling("holds") if self._ruling(readings, rounded).verdict == "holds" else ruling
+        return Ruling("unchecked", "it is only approximate") if ruling.refuted and relation == "approx" else ruling
+
+    def _ruling(self, readings: Readings, question: Question) -> Ruling:
         answer = readings.answer(question)
         judgement, meaning = answer.judgement, answer.meaning
         if meaning.claim is None:
@@ -90,7 +128,7 @@ class Setting:
             if narrowed := _deterministic(question) - self._deterministic:
                 return Ruling("unchecked", f"it takes {min(narrowed)} to be deterministic, which the problem does not")
             readings.accept(question, answer)
-            return Ruling("holds")
+            return Ruling("holds", facts=None if judgement.facts is None else frozenset(judgement.facts))
         if judgement.witness is None or meaning.guesses:
             return Ruling("unchecked", judgement.reason or meaning.guesses[0].reason)
         return Ruling("fails", refuted=(meaning.claim, judgement.witness))

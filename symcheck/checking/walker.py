@@ -23,7 +23,7 @@ from symcheck.resolve.argument.roles import claims_nothing
 from symcheck.resolve.argument.sentences import Sentence, sentences
 from symcheck.resolve.table import SymbolTable
 from symcheck.syntax.blocks import Block, block_of, compose, join
-from symcheck.syntax.statements import Expression, Statement
+from symcheck.syntax.statements import Expression, Statement, latex_of
 from symcheck.syntax.tree import Unreadable
 
 # The kernel vets the table of a given MDP, so that directive is handled in this layer.
@@ -47,17 +47,6 @@ class Chain:
     relation: str | None = "="  # from there to the end of the chain so far
     started: bool = False
     previous: Case | None = None
-
-
-def _latex(expression: Expression, math: Math) -> str:
-    if not expression.tokens:
-        return ""
-    span = expression.span
-    inside = [place for place, token in enumerate(math.tokens) if span.start <= token.start and token.end <= span.end]
-    tokens = [token.text for token in math.tokens[inside[0] : inside[-1] + 1]] if inside else []
-    return "".join(
-        text + " " * (text[0] == "\\" and text[-1].isalpha()) for text in tokens if text not in ("&", "\\\\")
-    )
 
 
 def _comes_first(statement: Statement) -> bool:
@@ -216,7 +205,7 @@ class Walker:
     ) -> None:
         left, source, at_sign = chain.last, block.math.source, Span(sign.start, sign.end)
         sides = [
-            Side(side.span if side.tokens and math.source == source else Span(place, place), _latex(side, math))
+            Side(side.span if side.tokens and math.source == source else Span(place, place), latex_of(side, math))
             for side, math, place in ((left, chain.math, sign.start), (right, block.math, sign.end))
         ]
         step = Step(source, at_sign, REPORTED.get(sign.text, sign.text), sides[0], sides[1], chain.number, "unchecked")

@@ -13,6 +13,8 @@ COMMANDS = [
     "notation",
     "exercise",
     "grade",
+    "selfcheck",
+    "gradescope",
 ]
 _INTERRUPTED = 130
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -30,12 +30,12 @@ _WRAPPER = re.compile(r"\\begin ?\{([a-z]+\*?)\}")
 class Collector:
     """The state that lasts across the sources of one document: its items, its macros and the files it has read."""
 
-    def __init__(self, source: Source, macros: Snapshot, *, trusted: bool) -> None:
+    def __init__(self, source: Source, macros: Snapshot, *, trusted: bool, own_files: Collection[Path] = ()) -> None:
         self.document = Document(source)
         self.flow = Flow(source)
         self.macros = Macros(macros)
         self.budget = Budget()
-        self.trusted = trusted
+        self.trusted, self.own_files = trusted, own_files
         self._open_files = [source.path]
         self._included_files = self._included_characters = 0
         self._previous: tuple[Math, Span, Role] | None = None
@@ -139,10 +139,12 @@ class Collector:
     ) -> None:
         """Read the first of `names` that exists, beside the main file or beside the file that names it."""
         try:
-            if not self.trusted:
-                raise files.UnreadableError("is outside this document")
             folders = dict.fromkeys(Path(path).parent for path in (self._open_files[0], source.path))
             paths = [folder / name for folder in folders for name in names]
+            if not self.trusted and not (
+                paths := [x for x in map(Path, map(os.path.abspath, paths)) if x in self.own_files]
+            ):
+                raise files.UnreadableError("is outside this document")
             self.document.consulted += paths
             path = next((path for path in paths if os.path.lexists(path) and not os.path.isdir(path)), paths[0])
             included = self._open(path)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +60,10 @@ def _pair(key: str, value: object) -> str:
     return f"{key if re.fullmatch(r'[A-Za-z0-9_-]+', key) else inline(key)} = {inline(value)}"
 
 
+def text_of(table: Table, problems: Iterable[Table] = ()) -> str:
+    tables = ({"version": VERSION, **table}, *problems)
+    return "\n[[problems]]\n".join("".join(f"{_pair(*pair)}\n" for pair in own.items()) for own in tables)
+
+
 def write_table(path: Path, table: Table) -> None:
-    pairs = {"version": VERSION, **table}.items()
-    path.write_text("".join(f"{_pair(key, value)}\n" for key, value in pairs), encoding="utf-8")
+    path.write_text(text_of(table), encoding="utf-8")

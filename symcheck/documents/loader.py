@@ -30,8 +30,9 @@ class Loader:
     macro_files: tuple[Path, ...] = ()
     directives: tuple[str, ...] = ()
     folder: Path | None = None  # that of the settings
-    # An untrusted document can't make the loader read any other file.
+    # An untrusted document can make the loader read no other file than its own, given by their absolute paths.
     trusted: bool = True
+    own_files: frozenset[Path] = frozenset()
 
     def file(self, path: Path) -> Document:
         try:
@@ -47,7 +48,7 @@ class Loader:
             return Document(Source(name, ""), problems=[_unreadable(name, error)])
         source = Source(name, text)
         preamble = _preamble(self.macro_files)
-        collector = Collector(source, preamble.macros, trusted=self.trusted)
+        collector = Collector(source, preamble.macros, trusted=self.trusted, own_files=self.own_files)
         collector.document.problems += preamble.problems
         collector.document.consulted += preamble.stamps
         for directive in self.directives:

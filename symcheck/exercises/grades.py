@@ -11,13 +11,34 @@ class Part(NamedTuple):
     """One equal share of the points."""
 
     name: str
-    passed: bool
+    credit: float  # from 0 to 1
+
+    @property
+    def passed(self) -> bool:
+        return self.credit == 1
+
+
+class Exhibit(NamedTuple):
+    """A step that the feedback is about, in LaTeX. A false one has the values of its sides on a model."""
+
+    caption: str
+    left: str
+    relation: str
+    right: str
+    values: tuple[str, str] | None = None
+    model: str = ""
 
 
 class Marks(NamedTuple):
     parts: tuple[Part, ...]
     feedback: tuple[str, ...]
     needs_review: bool = False
+    exhibits: tuple[Exhibit, ...] = ()
+
+    def for_a_person(self, reason: str) -> "Marks":
+        if self.needs_review:
+            return self
+        return self._replace(feedback=(f"A person will grade this: {reason}.", *self.feedback), needs_review=True)
 
 
 @dataclass(frozen=True)
@@ -28,21 +49,27 @@ class Grade:
     parts: tuple[Part, ...]
     feedback: tuple[str, ...]
     needs_review: bool
+    exhibits: tuple[Exhibit, ...] = ()
 
     @property
     def score(self) -> float:
-        return round(self.max_score * sum(part.passed for part in self.parts) / len(self.parts), 4)
+        return round(self.max_score * sum(part.credit for part in self.parts) / len(self.parts), 4)
 
 
-def whole(passed: bool, feedback: str) -> Marks:
-    return Marks((Part("Answer", passed),), (feedback,))
+def whole(credit: float, feedback: str, *exhibits: Exhibit) -> Marks:
+    return Marks((Part("Answer", credit),), (feedback,), exhibits=exhibits)
 
 
 def for_review(reason: str) -> Marks:
-    return whole(False, f"Not graded: {reason}.")._replace(needs_review=True)
+    return Marks((Part("Answer", 0),), ()).for_a_person(reason)
 
 
-def refutation(ruling: Ruling, left: str, right: str) -> str:
+def refuted(exhibit: Exhibit, ruling: Ruling) -> Exhibit:
     example = ruling.counterexample()
-    ours, theirs = side_values(example)
-    return f"With {', '.join(facts(example))}: {left} is {ours}, but {right} is {theirs}."
+    return exhibit._replace(values=side_values(example), model=", ".join(facts(example)))
+
+
+def refutation(exhibit: Exhibit, left: str = "the left side", right: str = "the right side") -> str:
+    assert exhibit.values is not None
+    ours, theirs = exhibit.values
+    return f"With {exhibit.model}: " * bool(exhibit.model) + f"{left} is {ours}, but {right} is {theirs}."

@@ -9,14 +9,38 @@ from typing import NamedTuple
 
 from symcheck.api.chains import displayed, read_line
 from symcheck.documents.data_files import DataError
-from symcheck.exercises.grades import Marks, for_review, refutation, whole
+from symcheck.exercises.grades import Exhibit, Marks, for_review, refutation, refuted, whole
 from symcheck.exercises.solution import Solution
 from symcheck.exercises.submissions import Answer
 from symcheck.explain.lines import Line
 from symcheck.explain.seeding import slips
 from symcheck.syntax.tree import Node, Symbol, descendants
 
-_NAMED_LINE = re.compile(r"^[ \t*_%]*line[ \t*_:]*\(?([0-9]{1,4})\b(.*)", re.I | re.M)
+_LABELLED = re.compile(r"\bline\s*:\s*\(?\d", re.I)
+_CLAUSE = re.compile(r"[.;!?\n]\s|\n|,(?!\s*(?:[\d(]|or\b|and\b))|\b(?:but|while|whereas|because|since|so)\b", re.I)
+_NUMBERS = re.compile(
+    r"\b(from |after |unlike |than )?(?:lines?|steps?)[\s:]*"
+    r"(\(?\d{1,4}\b\)?(?:(?:\W|or|and|to|line)+\(?\d{1,4}\b\)?)*)",
+    re.I,
+)
+_APPROVAL = re.compile(r"\b(fine|ok|okay|correct|right|valid|true|good|follows?|holds?)\b", re.I)
+_OBJECTION = re.compile(r"n['’]t\b|\b(not|no|wrong|false|fails?|slip|error|mistake|should|missing|incorrect)\b", re.I)
+_NO_FAULT = re.compile(
+    r"\b(no|not( \w+){0,3}|nothing) (slip|error|mistake|wrong|false|problem)\b|\bnot (in |on )?line\b", re.I
+)
+
+
+def named_lines(text: str) -> set[int]:
+    """Return the lines that an answer blames. Those that it clears, or only refers to, don't count."""
+    clauses = _CLAUSE.split(text)
+    blamed: set[int] = set()
+    for clause in [x for x in clauses if _LABELLED.search(x)] or clauses:
+        if not _NO_FAULT.search(clause) and (_OBJECTION.search(clause) or not _APPROVAL.search(clause)):
+            blamed.update(
+                int(x) for refers, own in _NUMBERS.findall(clause) if not refers for x in re.findall(r"\d+", own)
+            )
+    bare = re.fullmatch(r"\W*(\d{1,4})\W*", text)
+    return {int(bare[1])} if bare else blamed
 
 
 class Variant(NamedTuple):
@@ -59,7 +83,8 @@ class Spot:
                 continue
             if (ruling := setting.rule(above.expression.tree, line.relation, tree)).verdict == "fails":
                 taken.append(tree)
-                yield Variant(number, latex, slip, refutation(ruling, f"line {number - 1}", f"line {number}"))
+                exhibit = refuted(Exhibit("", above.written, line.relation, latex), ruling)
+                yield Variant(number, latex, slip, refutation(exhibit, f"line {number - 1}", f"line {number}"))
 
     def variants(self, count: int, seed: int) -> list[Variant]:
         """Spread the slips evenly over the lines, so that no line is a good guess."""
@@ -78,10 +103,8 @@ class Spot:
         )
 
     def mark(self, answer: Answer, variant: Variant) -> Marks:
-        named = _NAMED_LINE.findall(answer.text)
-        hedged = any(re.match(r"\W*((or|and|to|line)\W+)*[0-9]", rest) for _, rest in named)
-        if len({int(number) for number, _ in named}) != 1 or hedged:
+        if len(named := named_lines(answer.final().text)) != 1:
             return for_review("the answer must name exactly one line, as in `Line: 3`")
-        if (number := int(named[0][0])) != variant.line:
+        if (number := named.pop()) != variant.line:
             return whole(False, f"Line {number} is not the first that fails to follow from the one above it.")
         return whole(True, f"Right: in line {number}, {variant.slip}. {variant.counterexample}")

@@ -21,6 +21,8 @@ from symcheck.prove.rules import LONGEST_WRITTEN_WALK, tidy, written_out
 from symcheck.prove.scalars import Scalars, is_scalar
 
 LONGEST_WRITTEN_PRODUCT = 8
+# The prover derives the Bellman equation from these, where an author would just use it.
+BEHIND_BELLMAN = {Fact.DEFINITION_OF_VALUES, Fact.GEOMETRIC_SERIES, Fact.REORDERING, Fact.MOVES}
 Places = list[tuple[Atom, Form]]
 
 
@@ -234,5 +236,5 @@ def is_zero(polynomial: Polynomial, limits: Limits = ANYWHERE, nonzero: Containe
         except Unsupported:
             vanishes = False
     if vanishes:
-        note(*used)
+        note(*used - BEHIND_BELLMAN if {Fact.BELLMAN, Fact.DEFINITION_OF_VALUES} <= used else used)
     return vanishes

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from symcheck.checking.results import FileReport, Side, Step
@@ -52,10 +52,14 @@ def fragment(outcome: Outcome) -> str:
     return _fill("report.html", outcome)
 
 
-def _fill(template: str, outcome: Outcome) -> str:
+def template(name: str) -> Template:
+    return _environment().get_template(name)
+
+
+def _fill(name: str, outcome: Outcome) -> str:
     sections = [_section(file) for file in outcome.files if file.steps or file.problems or file.missed_failures]
     problems = [problem_finding(problem) for problem in outcome.problems]
-    return _environment().get_template(template).render(outcome=outcome, sections=sections, problems=problems)
+    return template(name).render(outcome=outcome, sections=sections, problems=problems)
 
 
 def _section(file: FileReport) -> _Section:
@@ -71,9 +75,13 @@ def _section(file: FileReport) -> _Section:
     return _Section(file, [finding for finding in found if not finding.steps], chains)
 
 
+def _typeset(latex: str, written: str = "") -> Markup:
+    mathml = typeset(latex)
+    return Markup(mathml) if mathml else Markup("<code>{}</code>").format(printable(written or latex))
+
+
 def _formula(side: Side, step: Step) -> Markup:
-    mathml = typeset(side.latex)
-    return Markup(mathml) if mathml else Markup("<code>{}</code>").format(printable(step.source.excerpt(side.span)))
+    return _typeset(side.latex, step.source.excerpt(side.span))
 
 
 def _prose(text: str) -> Markup:
@@ -100,6 +108,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(formula=_formula, prose=_prose, diagrams=diagrams, side_values=side_values)
+    environment.filters.update(
+        formula=_formula, typeset=_typeset, prose=_prose, diagrams=diagrams, side_values=side_values
+    )
     environment.globals.update(wording=wording, marks=_MARKS, signs=_SIGNS, radius=RADIUS)
     return environment

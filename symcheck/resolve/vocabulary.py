@@ -4,6 +4,7 @@ from symcheck.resolve import letters
 from symcheck.syntax.printing import plain
 from symcheck.syntax.spellings import GREEK
 from symcheck.syntax.tree import Node, Symbol, is_named
+from symcheck.theories import signatures
 
 DISCOUNT, POLICY, START, VISITATION, REWARD, ADVANTAGE = "γ", "π", "μ", "d", "r", "A"
 KERNELS = ("P", "p")
@@ -39,6 +40,15 @@ def latex(letter: str) -> str:
 def synonyms(name: str) -> frozenset[str]:
     """Return the names under which authors write the same quantity."""
     return next((names for names in _SYNONYMS if name in names), frozenset((name,)))
+
+
+def quantities(name: str) -> frozenset[str]:
+    """Return the names of the standard quantities that a letter stands for."""
+    kinds = (
+        (_SYNONYMS[0], (signatures.VALUE, signatures.OPTIMAL_VALUE)),
+        (_SYNONYMS[1], (signatures.ACTION_VALUE, signatures.OPTIMAL_ACTION_VALUE)),
+    )
+    return frozenset(signature.name for names, own in kinds if name in names for signature in own)
 
 
 def mentions_discount(node: Node) -> bool:

@@ -3,6 +3,7 @@
 import doctest
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,7 @@ def output_of(command):
 @pytest.mark.parametrize("page", ["python.md", "instructors.md"])
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    shutil.copytree(DOCS.parent / "examples", "examples")
     text = (DOCS / page).read_text(encoding="utf-8")
     for name, content in re.findall(r'^```\w+ title="(.*?)"\n(.*?)^```', text, re.M | re.S):
         Path(name).parent.mkdir(exist_ok=True)

@@ -62,7 +62,7 @@ def test_a_proof_about_a_joint_law_is_graded():
     ]
     exercise = symcheck.Exercise.from_derivation("prove", derivation([], lines))
     wrong = [lines[0], lines[1].replace("- ", "+ "), lines[2]]
-    assert [exercise.grade(f"$${' = '.join(work)}$$").score for work in (lines, wrong)] == [1, 0]
+    assert [exercise.grade(f"$${' = '.join(work)}$$").score for work in (lines, wrong)] == [1, 0.5]
 
 
 def test_a_symmetric_matrix_has_a_symbol_for_each_entry():

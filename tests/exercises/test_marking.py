@@ -44,11 +44,15 @@ def prove():
         (math(r"1 \cdot q_\pi(s,a) + \gamma - \gamma"), WRONG),
         (math(r"\frac{2 Q^\pi(s,a)}{2} \sum_{s'} P(s'|s,a)"), WRONG),
         (math(r"V^\pi(s)"), WRONG),
-        (math(r"Q^\pi(s,a) + \sum_b \pi(b|s) A^\pi(s,b)"), REVIEW),
+        (math(r"Q^\pi(s,a) + \sum_b \pi(b|s) A^\pi(s,b)"), WRONG),
+        (math(r"Q^\pi(s,a) (1 - \gamma) \sum_{t=0}^\infty \gamma^t"), WRONG),
+        (math(rf"Q^\pi(s,a) = {LOOKAHEAD}"), RIGHT),
+        (math(rf"V^\pi(s) = \sum_a \pi(a|s) [{LOOKAHEAD}]"), RIGHT),
+        (rf"It is ${LOOKAHEAD}$, where $s'$ is the next state.", RIGHT),
         ("<!-- symcheck: assume \\gamma = 1 -->\n" + math(f"r(s,a) + {NEXT}"), WRONG),
         ("<!-- symcheck: skip -->\n" + math("0"), WRONG),
         ("\\renewcommand{\\gamma}{1}\n\n" + math(LOOKAHEAD), WRONG),
-        (r"Let $f(s,a) := Q^\pi(s,a)$." + "\n\n" + math("f(s,a)"), REVIEW),
+        (r"Let $f(s,a) := Q^\pi(s,a)$." + "\n\n" + math("f(s,a)"), WRONG),
         (math(r"r(s,\pi(s)) + \gamma \sum_{s'} P(s'|s,\pi(s)) V^\pi(s')"), REVIEW),
         (math(rf"r(s,a) + \gamma^{{t+1}} {NEXT} + 0 \cdot r(s_{{0-t}},a)"), REVIEW),
         (math("0", LOOKAHEAD), REVIEW),
@@ -108,7 +112,7 @@ def test_fill_of_a_rearrangement(answer, expected):
         ("<!-- symcheck: skip -->\n" + math(f"{START} = 7 = {SPREAD} = {SERIES} = {GOAL}"), WRONG),
         ("<!-- symcheck: convention visitation=normalized -->\n" + math(f"{START} = 1"), WRONG),
         (math(f"{START} := 1 = {SPREAD} = {SERIES} = {GOAL}"), WRONG),
-        (math(f"{START} =: X = {SPREAD} = {SERIES} = {GOAL}"), REVIEW),
+        (math(f"{START} =: X = {SPREAD} = {SERIES} = {GOAL}"), (3, False)),
         (math(f"{START} = {GOAL}" + " = 1" * 100), REVIEW),
     ],
 )
@@ -173,6 +177,10 @@ def test_variants_are_distinct_seeded_and_false_on_their_line():
     [
         ("Line: {0}", RIGHT),
         ("**line {0}**, as a factor 2 is off", RIGHT),
+        ("Line 1 is fine, the slip is in line {0}.", RIGHT),
+        ("Line {0} does not follow from line 1.", RIGHT),
+        ("It is not in line 1 but in line {0}", RIGHT),
+        ("Line {0} is fine.", REVIEW),
         ("Line: 1", WRONG),
         ("Line: {0} or 1", REVIEW),
         ("Line: {0}, 1", REVIEW),
@@ -201,7 +209,7 @@ def test_spot(text, expected):
         ("fill", {"line": 9}, "no line 9"),
         ("fill", {"line": 3, "forbid": ["V"]}, "own text would earn nothing"),
         ("prove", {"lines": MASS, "waypoints": [4]}, "only rearranges"),
-        ("prove", {"lines": [r"\gamma", r"= \gamma + 0", r"= 1 \cdot \gamma"]}, "more than rearrange"),
+        ("prove", {"lines": [r"\gamma", r"= \gamma + 0", r"= 1 \cdot \gamma"]}, "more than repeat"),
     ],
 )
 def test_an_exercise_that_cannot_be_graded_is_refused(kind, keys, message):
@@ -212,3 +220,13 @@ def test_an_exercise_that_cannot_be_graded_is_refused(kind, keys, message):
 def test_an_exercise_survives_its_file(fill, tmp_path):
     fill.save(tmp_path / "fill.toml")
     assert Exercise.load(tmp_path / "fill.toml").sheet() == fill.sheet()
+
+
+def test_a_forbidden_symbol_earns_nothing_under_another_name():
+    exercise = Exercise("fill", [r"Q^\pi(s,a)", f"= {LOOKAHEAD}"], line=2, forbid=["Q"])
+    assert "another name" in exercise.grade(math(r"V^\pi(s) + A^\pi(s,a)")).feedback[0]
+
+
+@pytest.mark.parametrize(("answer", "expected"), [("3.333", RIGHT), ("3.34", WRONG), ("3.3", REVIEW), ("3", WRONG)])
+def test_a_rounded_answer(answer, expected):
+    assert earned(Exercise("fill", [r"\sum_{t=0}^\infty 0.7^t", r"= \frac{10}{3}"], line=2), math(answer)) == expected
