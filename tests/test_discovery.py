@@ -46,11 +46,11 @@ def test_exclude_yields_to_a_named_path_unless_forced():
     assert found("a.md", "drafts/b.md", "macros.tex", force_exclude=True) == ["a.md"]
 
 
-def test_an_included_file_is_only_checked_alone_when_named():
+def test_an_included_file_is_checked_once_within_its_main_file():
     write("chapter.tex")
     write("main.tex", text="\\input{chapter}")
     assert found(".") == ["main.tex"]
-    assert found(".", "chapter.tex") == ["chapter.tex", "main.tex"]
+    assert found(".", "chapter.tex") == found("chapter.tex") == ["main.tex"]
 
 
 def test_one_file_of_a_cycle_stays():

@@ -43,7 +43,7 @@ def test_unchecked_steps_may_be_skipped_and_a_bad_directive_fails(run_pytest, tm
 
 
 def test_without_the_flag_nothing_is_collected_or_imported(run_pytest, tmp_path):
-    (tmp_path / "test_it.py").write_text("import sys\ndef test(): assert 'symcheck.runner' not in sys.modules")
+    (tmp_path / "test_it.py").write_text("import sys\ndef test(): assert 'symcheck.checking' not in sys.modules")
     assert "= 1 passed in" in run_pytest()
 
 
@@ -66,3 +66,10 @@ def test_hypotheses_and_premises_reach_the_output(run_pytest, tmp_path):
     assert "given: a reason that it unchecked (line 5)" in output
     assert "premises: `\\sum_a \\pi(a|s) = 3` (line 8)" in output
     assert "1 failed, 2 passed, 2 skipped" in output
+
+
+def test_the_plugin_checks_the_files_that_the_command_does(run_pytest, tmp_path):
+    (tmp_path / "notes" / "build").mkdir()
+    (tmp_path / "notes" / "build" / "more.md").write_text("$$1 = 2$$")
+    (tmp_path / "notes" / "build" / "test_old.py").write_text("def test(): assert False")
+    assert "3 failed, 1 passed, 1 skipped, 1 xfailed" in run_pytest("--symcheck", "notes")

@@ -28,10 +28,14 @@ class Grounds:
         choices = {x.key: x for x in entries if isinstance(x, Choice)}
         found = self.readings.report(set(choices))
         found += [
-            Reading(CONVENTIONS[key].symbol, CONVENTIONS[key].readings[x.value], x.line) for key, x in choices.items()
+            _reading(CONVENTIONS[x.key].symbol, CONVENTIONS[x.key].readings[x.value], x) for x in choices.values()
         ]
-        found += [Reading(x.letter, x.words, x.line) for x in entries if isinstance(x, Departure)]
-        return sorted({*found, *self._relied_on}, key=lambda reading: (reading.line, reading.symbol, reading.meaning))
+        found += [_reading(x.letter, x.words, x) for x in entries if isinstance(x, Departure)]
+        return sorted({*found, *self._relied_on}, key=lambda x: (x.path, x.line, x.symbol, x.meaning))
+
+
+def _reading(symbol: str, meaning: str, entry: Entry) -> Reading:
+    return Reading(symbol, meaning, entry.line, entry.origin.path)
 
 
 def _elsewhere(entry: Entry, step: Step) -> str:
@@ -40,7 +44,7 @@ def _elsewhere(entry: Entry, step: Step) -> str:
 
 def _as_reading(entry: Entry) -> Reading | None:
     if isinstance(entry, Usage):
-        return Reading(entry.trait.symbol, entry.words, entry.line)
+        return _reading(entry.trait.symbol, entry.words, entry)
     if isinstance(entry, Goal | Discount):
-        return Reading("V" if isinstance(entry, Goal) else entry.letter, entry.words, entry.line)
+        return _reading("V" if isinstance(entry, Goal) else entry.letter, entry.words, entry)
     return None

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from symcheck.checking.judge import Judgement, judge, refutes, screen
 from symcheck.checking.options import Options
-from symcheck.checking.results import Reading
+from symcheck.checking.results import Place, Reading
 from symcheck.resolve.conventions import CONVENTIONS, Choices, chosen
 from symcheck.resolve.formulas.claims import Meaning, meaning
 from symcheck.resolve.formulas.hypotheses import Support
@@ -36,7 +36,7 @@ class Question:
     left: Node
     right: Node
     conditions: tuple[Node, ...] = ()
-    line: int = 0
+    place: Place = field(default_factory=Place)
     # What was last found out about the whole step. It mostly stays true under another reading or a small edit.
     likely: Traits | None = field(default=None, repr=False)
     _meanings: list[Meaning] = field(default_factory=list, repr=False, init=False)
@@ -63,8 +63,8 @@ class Agreement(NamedTuple):
     """A reading that a definition or most steps of a file need, although an earlier step needs another."""
 
     value: str
-    line: int
-    outvoted: frozenset[int]  # the lines of the steps against it, unless the author's definition speaks for it
+    place: Place
+    outvoted: frozenset[Place]  # the steps against it, unless the author's definition speaks for it
 
 
 class Readings:
@@ -73,8 +73,8 @@ class Readings:
         self.choices: Choices = {key: agreement.value for key, agreement in self.agreed.items()}
         self.definitions: set[Question] = set()  # those of `held` by which the author defines a symbol
         self.held: list[Question] = []
-        self.first_use: dict[str, int] = {}
-        self.settled = {key: agreement.line for key, agreement in self.agreed.items()}
+        self.first_use: dict[str, Place] = {}
+        self.settled = {key: agreement.place for key, agreement in self.agreed.items()}
         self.closed: set[frozenset[tuple[str, str]]] = set()
         self.last_open: dict[tuple[str, str], int] = {}
 
@@ -202,11 +202,11 @@ class Readings:
         """Record that a step was judged, and narrow the readings if it holds."""
         if answer.judgement.verdict in ("holds", "fails"):
             for key in answer.meaning.consulted:
-                self.first_use.setdefault(key, question.line)
+                self.first_use.setdefault(key, question.place)
         if answer.judgement.verdict == "holds" and answer.meaning.consulted:
             for key in answer.choices:
                 if chosen(self.choices, key) != answer.choices[key]:
-                    self.settled[key] = question.line
+                    self.settled[key] = question.place
             self.choices = answer.choices
             self.held.append(question)
             self.definitions |= {question} if defines else set()
@@ -227,7 +227,7 @@ class Readings:
             and not any(self._survives(question, x) for x in self.variants(question, changed, fixed, False))
         ]
 
-    def outspelled(self, spelled: dict[tuple[str, str], list[int]]) -> dict[str, Agreement]:
+    def outspelled(self, spelled: dict[tuple[str, str], list[Place]]) -> dict[str, Agreement]:
         """Return a reading that one step alone rules out, although the file's other formulas are spelled that way."""
         for (key, value), lines in spelled.items():
             own = spelled.get((key, chosen(self.choices, key)), [])
@@ -235,7 +235,7 @@ class Readings:
             if is_open and len(own) <= 1 < len(lines):
                 against = self._against(key, value)
                 if len(against) == 1 and self.definitions.isdisjoint(against):
-                    return {key: Agreement(value, lines[0], frozenset({against[0].line}))}
+                    return {key: Agreement(value, lines[0], frozenset({against[0].place}))}
         return {}
 
     def outvoted(self, false: list[Question], definitions: set[Question]) -> dict[str, Agreement]:
@@ -250,21 +250,21 @@ class Readings:
             against = self._against(key, value) if len(voters) > 1 or is_defined else []
             if against and self.definitions.isdisjoint(against) and (is_defined or len(voters) > len(against)):
                 return {
-                    key: Agreement(value, voters[0].line, frozenset(() if is_defined else (x.line for x in against)))
+                    key: Agreement(value, voters[0].place, frozenset(() if is_defined else (x.place for x in against)))
                 }
         return {}
 
     def overruling(self, question: Question) -> str | None:
         """Return the convention on which a step was outvoted. Its author may only have changed notation."""
-        return next((key for key, agreement in self.agreed.items() if question.line in agreement.outvoted), None)
+        return next((key for key, agreement in self.agreed.items() if question.place in agreement.outvoted), None)
 
-    def _settling_line(self, key: str) -> int:
+    def _settling_place(self, key: str) -> Place:
         users = (question for question in self.held if key in question.meaning(self.choices).consulted)
         others = [value for value in CONVENTIONS[key].readings if value != chosen(self.choices, key)]
         for _, question in zip(range(SETTLING_STEPS), users, strict=False):
             others = [value for value in others if self._unrefuted(question, self.choices | {key: value})]
             if not others:
-                return question.line
+                return question.place
         return self.first_use[key]
 
     def report(self, directed: set[str]) -> list[Reading]:
@@ -273,7 +273,7 @@ class Readings:
             Reading(
                 CONVENTIONS[key].symbol,
                 CONVENTIONS[key].readings[chosen(self.choices, key)],
-                self.settled.get(key) or self._settling_line(key),
+                *(self.settled.get(key) or self._settling_place(key)),
             )
             for key in self.first_use
             if key not in directed

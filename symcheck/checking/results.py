@@ -1,7 +1,7 @@
 """The outcome of a check. Every output format and the Python API read these objects."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from symcheck.documents.model import Problem
 from symcheck.documents.source import Source, Span
@@ -65,6 +65,13 @@ class Given:
     text: str  # "π' is greedy with respect to π"
 
 
+class Place(NamedTuple):
+    """A line of a document, which may be spread over several files."""
+
+    line: int = 0
+    path: str = ""
+
+
 @dataclass
 class Step:
     source: Source = field(repr=False)
@@ -101,6 +108,10 @@ class Step:
         return self.source.position(self.span.start)[0]
 
     @property
+    def place(self) -> Place:
+        return Place(self.line, self.source.path)
+
+    @property
     def column(self) -> int:
         return self.source.position(self.span.start)[1]
 
@@ -124,6 +135,7 @@ class Reading:
     symbol: str
     meaning: str
     line: int
+    path: str = ""
 
 
 @dataclass

@@ -8,6 +8,7 @@ from symcheck.checking.counterexamples import counterexample
 from symcheck.checking.grounds import Grounds
 from symcheck.checking.judge import has_fixed_values
 from symcheck.checking.readings import Answer, Question, Readings
+from symcheck.checking.results import Place
 from symcheck.documents.source import Span
 from symcheck.resolve.argument import defining, examples, premises
 from symcheck.resolve.argument.defining import Proposal
@@ -61,7 +62,7 @@ class Verdicts:
 
     def confirm(self, table: SymbolTable, left: Node, right: Node, origin: Origin, defines: bool) -> bool | None:
         """Whether an equation in a sentence gives a symbol one of its standard meanings, which it then settles."""
-        question = Question(table, "=", left, right, line=origin.line)
+        question = Question(table, "=", left, right, place=Place(origin.line, origin.path))
         answer = self.readings.answer(question)
         if answer.judgement.verdict == "holds":
             self.readings.accept(question, answer, defines)
@@ -72,7 +73,7 @@ class Verdicts:
         return False if _is_surely_false(answer) else None
 
     def _recall(self, case: Case, key: memory.Key) -> bool:
-        question = memory.recall(key, case.step.line)
+        question = memory.recall(key, case.step.place)
         answer = question and self.readings.answer(question)
         if question and answer and answer.judgement.verdict == "holds":
             self._hold(case, question, answer, self.argument.table)
@@ -208,7 +209,7 @@ class Verdicts:
                 self.argument.table = said.doubted()
             elif proposal and role.kind is Kind.REDEFINITION and said.is_explicit:
                 self.argument.table = said.after_unread(proposal)
-        question = Question(said.table, case.relation, said.left, case.right.tree, said.conditions, step.line)
+        question = Question(said.table, case.relation, said.left, case.right.tree, said.conditions, step.place)
         answer, mention = self.readings.answer(question), None
         if answer.judgement.verdict != "holds" and role.kind is not Kind.PREMISE:
             question, answer, mention = self._in_words(question, answer)
@@ -296,7 +297,7 @@ class Verdicts:
             symbol, agreed = CONVENTIONS[key].symbol, self.readings.agreed[key]
             reading = CONVENTIONS[key].readings[agreed.value]
             raise Unreadable(
-                f"it holds only if {symbol} is read against most of the file (line {agreed.line}: {reading})"
+                f"it holds only if {symbol} is read against most of the file (line {agreed.place.line}: {reading})"
             )
         for misgiving in misgivings(said, role, meaning):
             raise misgiving
@@ -321,7 +322,7 @@ class Verdicts:
                 link = premises.relation(part.relation, part.left.tree, part.right.tree)
                 table = premises.assume(table, link, _origin(part), in_implication=True)
             for part in earlier:
-                question = Question(table, part.relation, part.left.tree, part.right.tree, line=step.line)
+                question = Question(table, part.relation, part.left.tree, part.right.tree, place=step.place)
                 answer = self.readings.answer(question)
                 if answer.judgement.verdict == "holds":
                     continue

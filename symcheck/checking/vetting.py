@@ -32,7 +32,7 @@ def vet(case: Case, proposal: Proposal, table: SymbolTable, readings: Readings, 
         if is_known and _diverges(question, readings) and not readings.may_hold(Question(table, "=", mean, mean)):
             raise Unreadable(f"the sum that defines `{name}` diverges")
     if sides := obligations.total_mass(table, proposal):
-        question = Question(table, "=", *sides, line=step.line)
+        question = Question(table, "=", *sides, place=step.place)
         answer = readings.answer(question)
         witness, guesses = answer.judgement.witness, answer.meaning.guesses
         if witness and not guesses:

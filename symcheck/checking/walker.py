@@ -11,7 +11,7 @@ from symcheck.checking.grounds import Grounds
 from symcheck.checking.marks import Marks
 from symcheck.checking.options import Options
 from symcheck.checking.readings import Agreement, Readings
-from symcheck.checking.results import FileReport, Side, Step
+from symcheck.checking.results import FileReport, Place, Side, Step
 from symcheck.checking.verdicts import BROKEN, Verdicts
 from symcheck.documents import Directive, Document, Math, Problem, Token
 from symcheck.documents.model import Edge
@@ -54,14 +54,14 @@ def _comes_first(statement: Statement) -> bool:
     return statement.explains or [sign.text for sign in statement.signs] == ["~"]
 
 
-def _spelled(cases: list[Case]) -> dict[tuple[str, str], list[int]]:
+def _spelled(cases: list[Case]) -> dict[tuple[str, str], list[Place]]:
     """Return the lines that are spelled as each reading has it. One that is not judged counts twice."""
-    lines: dict[tuple[str, str], list[int]] = {}
+    lines: dict[tuple[str, str], list[Place]] = {}
     for case in cases:
         sides = (case.right,) if case.previous else (case.left, case.right)
         for reading in spelling.evidence(x.parsed for x in sides if not isinstance(x.parsed, Unreadable)):
             lines.setdefault(reading, []).extend(
-                [case.step.line] * (1 if case.step.verdict in ("holds", "fails") else 2)
+                [case.step.place] * (1 if case.step.verdict in ("holds", "fails") else 2)
             )
     return lines
 
@@ -106,7 +106,6 @@ class Walker:
             if not (agreed := agreed or self.readings.outspelled(_spelled(self.cases))):
                 break
             self._reset(self.readings.agreed | agreed)
-            self.progress = None
             self._walk(parts, blocks)
         self.marks.finish()
         self.report.readings = self.verdicts.grounds.readings_of(self.argument.table)

@@ -1,5 +1,6 @@
 """`symcheck explain`."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +13,7 @@ from symcheck.checking.walker import Walker
 from symcheck.cli import console
 from symcheck.cli.parameters import seed_option, size_option
 from symcheck.explain import glossary
-from symcheck.project.discovery import load
+from symcheck.project.discovery import discover
 from symcheck.report import wording
 from symcheck.report.terminal import printable
 
@@ -56,12 +57,15 @@ def command(place: str, size: tuple[int, int], seed: int) -> None:
     if not match:
         raise click.UsageError("name a place as FILE:LINE, such as notes.md:12")
     path, numbers = Path(match[1]), [int(text) for text in match.groups()[1:] if text]
+    if os.path.isdir(path):
+        raise console.CommandError(f"{path}: this is a folder; name a file")
     is_notebook = path.suffix.lower() == ".ipynb"
     # A place that was copied from a report has a column after its line.
     cell, line = (numbers[0], numbers[1]) if is_notebook and len(numbers) == 2 else (None, numbers[0])
-    walker = Walker(load(path).document, Options(size, seed, explain=False))
+    walker = Walker(discover([path]).targets[0].document, Options(size, seed, explain=False))
     report = walker.walk()
-    own = [case for case in walker.cases if case.step.source.path == report.path and cell in (None, case.step.cell)]
+    in_file = (case for case in walker.cases if os.path.realpath(case.step.source.path) == os.path.realpath(path))
+    own = [case for case in in_file if cell in (None, case.step.cell)]
     cases = [case for case in own if case.step.line == line] or [case for case in own if _covers(case, line)][:1]
     if not cases:
         nearest = min((case.step.line for case in own), key=lambda other: abs(other - line), default=None)

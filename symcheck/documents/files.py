@@ -1,10 +1,16 @@
 """Read a file as text, or say why that can't be done."""
 
 import errno
+import os
 import stat
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from symcheck.documents import limits
+
+_unsaved: ContextVar[Mapping[str, str] | None] = ContextVar("unsaved", default=None)
 
 
 class UnreadableError(Exception):
@@ -24,7 +30,25 @@ def check_size(name: str, size: int) -> None:
         raise ContentError(f"is larger than the limit of {size_limit(name) // 1_000_000} MB")
 
 
+@contextmanager
+def unsaved(texts: Mapping[Path, str]) -> Iterator[None]:
+    """Let an editor's buffers stand in for their files."""
+    token = _unsaved.set({os.path.abspath(path): text for path, text in texts.items()})
+    try:
+        yield
+    finally:
+        _unsaved.reset(token)
+
+
+def _buffer(path: Path) -> str | None:
+    texts = _unsaved.get()
+    return texts.get(os.path.abspath(path)) if texts else None
+
+
 def read_text(path: Path) -> str:
+    if (text := _buffer(path)) is not None:
+        check_size(path.name, len(text))
+        return text
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -47,6 +71,8 @@ def read_text(path: Path) -> str:
 
 def stamp(path: Path) -> tuple[int, int] | None:
     """Return a value that changes when the file does."""
+    if (text := _buffer(path)) is not None:
+        return hash(text), len(text)
     try:
         status = path.stat()
     except (OSError, ValueError):

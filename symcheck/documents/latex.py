@@ -28,6 +28,10 @@ _KEPT_OPENERS = frozenset(rf"\begin{{{name}}}" for name in environments.MATH - e
 _NEVER_IN_MATH = frozenset([r"\end{document}", r"\end{frame}", r"\item", r"\section", r"\subsection", *_CLOSERS]) - {
     "$"
 }
+_PACKAGE_SUFFIXES = {
+    **dict.fromkeys((r"\usepackage", r"\RequirePackage", r"\RequirePackageWithOptions"), ".sty"),
+    **dict.fromkeys((r"\documentclass", r"\LoadClass", r"\LoadClassWithOptions"), ".cls"),
+}
 _HAS_DISPLAY = re.compile(r"\$\$|(?<!\\)\\\[|\\begin\{(?:equation|align|gather|multline|eqnarray)")
 _VERBATIM_ARGUMENT = re.compile(r"\*?(?:\[[^\]\n]{0,200}\])?(?:\{[^}\n]{0,2000}\}|([^\s{]).{0,2000}?\1)")
 _BARE_FILE_NAME = re.compile(r"[ \t]+([^\s{}\\%]+)")
@@ -45,7 +49,8 @@ def read(source: Source, collector: Collector) -> None:
     _Reader(source, collector).run()
 
 
-def _read_package(source: Source, collector: Collector) -> None:
+def read_package(source: Source, collector: Collector) -> None:
+    """Take the definitions, and nothing else."""
     document = collector.document
     items, problems = len(document.items), len(document.problems)
     read(source, collector)
@@ -160,11 +165,11 @@ class _Reader:
                 stream.position = code.end()
         elif name in (r"\input", r"\include", r"\subfile", r"\import", r"\subimport"):
             self._input(token)
-        elif name in (r"\usepackage", r"\RequirePackage"):
+        elif name in _PACKAGE_SUFFIXES:
             stream.optional()
             for package in spell(stream.argument()).split(","):
-                names = [package.strip() + ".sty"]
-                self.collector.include(self.source, Span(token.start, token.end), names, _read_package, optional=True)
+                names = [package.strip() + _PACKAGE_SUFFIXES[name]]
+                self.collector.include(self.source, Span(token.start, token.end), names, read_package, optional=True)
 
     def _is_unknown_math(self, name: str) -> bool:
         stream = self.stream

@@ -54,12 +54,12 @@ class Loader:
         for directive in self.directives:
             collector.directive(Source(SETTINGS_PATH, directive), Span(0, len(directive)), self.folder)
         with collector.reading(source, 0):
-            _reader(name, "markdown")(source, collector)
+            _reader(name)(source, collector)
         return collector.finish()
 
 
-def _reader(name: str, default: str) -> Reader:
-    module = _FORMATS.get(Path(name).suffix.lower(), default)
+def _reader(name: str) -> Reader:
+    module = _FORMATS.get(Path(name).suffix.lower(), "markdown")
     read: Reader = import_module(f"symcheck.documents.{module}").read
     return read
 
@@ -95,7 +95,11 @@ def _read_preamble(paths: tuple[Path, ...]) -> _Preamble:
             problems.append(Problem(Source(str(path), ""), Span(0, 0), f"the macro file {path.name} {error}"))
             continue
         collector = Collector(source, macros, trusted=True)
-        _reader(path.name, "latex")(source, collector)
+        if path.suffix.lower() in _FORMATS:
+            _reader(path.name)(source, collector)
+        else:
+            import_module("symcheck.documents.macro_tables").read(source, collector)
+            problems += collector.document.problems
         macros = collector.macros.snapshot()
         stamps |= {included: files.stamp(included) for included in collector.document.consulted}
     return _Preamble(macros, problems, stamps)

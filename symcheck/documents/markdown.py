@@ -2,7 +2,7 @@
 
 import re
 
-from symcheck.documents import dollars, environments, fences, markdown_prose, restructured_text
+from symcheck.documents import dollars, environments, fences, macro_tables, markdown_prose, restructured_text
 from symcheck.documents.collector import Collector
 from symcheck.documents.definitions import DEFINERS
 from symcheck.documents.dollars import LIST_MARKER
@@ -45,6 +45,7 @@ _HOLDS_INDENTED_TEXT = re.compile(
 _CONTAINER_EDGE = re.compile(r"(<(?:div|details|section)\b|^:{3,}+[ \t]*\S)|</(?:div|details|section)>|^:{3,}", re.M)
 _WITHOUT_INDENTED_CODE = (".mdx", ".txt")
 _SLIDES = re.compile(r"--- *\n(?:(?!---).*\n){0,60}?.*(?:\bmarp: *true|revealjs|beamer|ioslides|slidy|xaringan)")
+_FRONT_MATTER = re.compile(r"--- *\r?\n([\w#].*?\n)--- *\r?$", re.S | re.M)
 _LINE_END = re.compile(r"[ \t]*$", re.M)
 _DISPLAY = Role(display=True)
 
@@ -55,6 +56,8 @@ def read(source: Source, collector: Collector) -> None:
 
 def read_cell(source: Source, collector: Collector, *, inline_pairs: bool) -> None:
     """`inline_pairs` says that the file writes its inline symbols with `$$`."""
+    if front_matter := _FRONT_MATTER.match(source.text):
+        macro_tables.read_yaml(source, Span(*front_matter.span(1)), collector)
     _Reader(source, collector, inline_pairs).run()
 
 
@@ -229,6 +232,8 @@ class _Reader:
     def _on_verbatim(self, match: re.Match[str]) -> int:
         name = match["verbatim"]
         closer = self._find(rf"</{name}>|end{name}\s*-?%\}}|/\s*{name}\s*>\}}\}}", match.end())
+        if closer and name == "script":
+            macro_tables.read_script(self.source, Span(match.end(), closer.start()), self.collector)
         return self._hide(match, closer.end()) if closer else match.end()
 
     def _on_script(self, match: re.Match[str]) -> int:

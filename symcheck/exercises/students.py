@@ -6,14 +6,14 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
+import yaml
+
 from symcheck.documents import SUFFIXES
 from symcheck.documents.data_files import DataError, read_text
 
 # The student's name, perhaps LATE, the student's number, the file's number, and its own name.
 _CANVAS = re.compile(r"(?P<name>[^_]+)(?:_LATE)?_(?P<id>\d+)_\d+_.+", re.I)
 _GRADESCOPE_LIST = "submission_metadata.yml"
-_GRADESCOPE_ENTRY = re.compile(r"^(submission_\d+)[^\n]*:\n((?: .*\n?)+)", re.M)
-_GRADESCOPE_FIELD = re.compile(r"^[ -]*:(name|sid|email): *['\"]?(.*?)['\"]?\s*$", re.M)
 
 
 class Student(NamedTuple):
@@ -43,10 +43,10 @@ def files_in(folder: Path) -> list[Path]:
 def _gradescope_fields(path: Path) -> dict[str, dict[str, str]]:
     """Of a group, the first member is named."""
     try:
-        entries = _GRADESCOPE_ENTRY.findall(read_text(path).replace("\r", ""))
-    except DataError:
+        entries = yaml.load(read_text(path), yaml.BaseLoader)
+        return {folder: entry[":submitters"][0] for folder, entry in entries.items() if entry[":submitters"]}
+    except (DataError, yaml.YAMLError, AttributeError, LookupError, TypeError):
         return {}
-    return {folder: dict(reversed(_GRADESCOPE_FIELD.findall(fields))) for folder, fields in entries}
 
 
 def find(folder: Path) -> dict[str, Student]:
@@ -67,5 +67,5 @@ def find(folder: Path) -> dict[str, Student]:
         if canvas := _CANVAS.fullmatch(first.name):
             found[first.name if first.is_dir() else first.stem] = Student(files, canvas["name"], canvas["id"])
         else:
-            found[key] = Student(files, *(listed.get(key, {}).get(field, "") for field in ("name", "sid", "email")))
+            found[key] = Student(files, *(listed.get(key, {}).get(field, "") for field in (":name", ":sid", ":email")))
     return found

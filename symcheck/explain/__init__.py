@@ -1,6 +1,7 @@
 """Say why a step is false, and how to mend it. This layer only proposes: the kernel judges, and no verdict changes."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Callable
 
 from symcheck.checking.bugs import describe_bug
 from symcheck.checking.cases import Case
@@ -17,21 +18,23 @@ READS = (48, 24, 12)
 _memory = Memory()
 
 
-def explain(cases: list[Case], readings: Readings) -> None:
+def explain(cases: list[Case], readings: Readings, is_wanted: Callable[[str], bool]) -> None:
     """Fill in the steps of a document that has been walked to its end, so that the readings are final."""
     chains: dict[int, list[Case]] = defaultdict(list)
     for case in cases:
-        chains[case.step.chain].append(case)
-    fruitless, consequences = 0, Consequences(cases, readings)
+        if is_wanted(case.step.source.path):
+            chains[case.step.chain].append(case)
+    fruitless, consequences = Counter[str](), Consequences(cases, readings)
     for cases_of_chain in chains.values():
+        path = cases_of_chain[0].step.source.path
         failing = [case for case in cases_of_chain if case.step.verdict == "fails"]
         try:
-            chain = Chain(cases_of_chain, readings, READS[min(fruitless, len(READS) - 1)])
+            chain = Chain(cases_of_chain, readings, READS[min(fruitless[path], len(READS) - 1)])
             if not failing:
                 chain.explain()
                 continue
             _explain_or_recall(chain)
-            fruitless += not any(case.step.fix and not case.step.holds_if for case in cases_of_chain)
+            fruitless[path] += not any(case.step.fix and not case.step.holds_if for case in cases_of_chain)
             for case in failing:
                 consequences.withdraw_if_harmful(case)
         except Exception as error:

@@ -51,7 +51,7 @@ def _edits(case: Case, line: Line, other: Line) -> Iterator[tuple[Edit, bool]]:
 def _asked(case: Case, trees: list[Node]) -> Question:
     assert case.table
     conditions = case.question.conditions if case.question else ()
-    return Question(case.table, case.relation, trees[0], trees[1], conditions, case.step.line)
+    return Question(case.table, case.relation, trees[0], trees[1], conditions, case.step.place)
 
 
 def _mend(case: Case, readings: Readings, side: int) -> bool:

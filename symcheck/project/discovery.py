@@ -10,6 +10,7 @@ from typing import NamedTuple
 from symcheck.checking.bugs import describe_bug
 from symcheck.documents import SUFFIXES, Document, Problem
 from symcheck.documents.source import Source
+from symcheck.project.main_files import MainFiles
 from symcheck.project.settings import Settings, SettingsError, loader_for, settings_for
 from symcheck.report.outcome import path_problem
 
@@ -17,16 +18,22 @@ _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 
 class Target(NamedTuple):
-    """A file to check."""
+    """A document to check, and those of its files that the run was asked about."""
 
     path: Path
     document: Document
     settings: Settings
+    asked: tuple[Path, ...] = ()
 
     @property
     def sources(self) -> set[str]:
         """The real paths of the file, and of the files that it includes."""
         return {os.path.realpath(path) for path in (self.path, *self.document.included)}
+
+    @property
+    def chapters(self) -> tuple[Path, ...]:
+        """The files that were asked for, unless the whole document was."""
+        return () if self.path in self.asked else self.asked
 
 
 @dataclass
@@ -66,8 +73,7 @@ def discover(paths: Sequence[Path], *, force_exclude: bool = False) -> Plan:
         else:
             files[os.path.realpath(path)] = path
             named.add(os.path.realpath(path))
-    targets = {real: load(path) for real, path in files.items()}
-    plan.targets = _without_included(targets, named)
+    plan.targets = _documents(files, named)
     return plan
 
 
@@ -112,14 +118,30 @@ def _holds_packages(folder: Path) -> bool:
     return folder.name == "node_modules" or any(os.path.exists(folder / mark) for mark in _ENVIRONMENT_MARKS)
 
 
-def _without_included(targets: dict[str, Target], named: set[str]) -> list[Target]:
-    """Drop each file that was only found by a search, and that a file which stays includes."""
-    sources = {real: target.sources for real, target in targets.items()}
-    kept = set(named)
-    covered = {source for real in named for source in sources[real]}
+def _documents(files: dict[str, Path], named: set[str]) -> list[Target]:
+    """Check each file as a part of the document that holds it, whether or not that one is in the run."""
+    loaded = {real: load(path) for real, path in files.items()}
+    sources = {real: target.sources for real, target in loaded.items()}
+    finder = MainFiles()
+
+    def outermost(real: str) -> str:
+        for path in finder.candidates(loaded[real].path):
+            if (other := os.path.realpath(path)) not in loaded and not _settings(path).excludes(path):
+                loaded[other] = load(path)
+                sources[other] = loaded[other].sources
+            if sources[real] < sources.get(other, set()):
+                return outermost(other)
+        return real
+
+    main_of: dict[str, str] = {}
     # Outer files first. Of files that include one another in a cycle, one stays.
-    for real in sorted(targets, key=lambda real: -len(sources[real])):
-        if real not in covered:
-            kept.add(real)
-            covered |= sources[real]
-    return [target for real, target in targets.items() if real in kept]
+    for real in sorted(files, key=lambda real: -len(sources[real])):
+        if real not in main_of:
+            main = outermost(real)
+            main_of |= {source: main for source in sources[real] if source not in main_of}
+    asked: dict[str, list[Path]] = {}
+    for real, path in files.items():
+        main = main_of[real]
+        if real in named or real == main or main not in files:
+            asked.setdefault(main, []).append(path)
+    return [loaded[main]._replace(asked=tuple(paths)) for main, paths in asked.items()]

@@ -1,6 +1,10 @@
 """Check one document from end to end."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
 
 from symcheck.checking.options import Options
 from symcheck.checking.results import FileReport
@@ -10,16 +14,39 @@ from symcheck.explain import explain
 
 
 def check_document(
-    document: Document, options: Options, progress: Callable[[], None] | None = None
+    document: Document, options: Options, progress: Callable[[], None] | None = None, asked: Sequence[Path] = ()
 ) -> list[FileReport]:
-    """Return the document's own report, and one for each file with steps that it includes."""
-    walker = Walker(document, options, progress)
-    report = walker.walk()
-    if options.explain:
-        explain(walker.cases, walker.readings)
-    steps, report.steps = report.steps, []
-    files = {report.path: report}
-    for step in steps:
+    """Return the document's own report, and one for each file with steps that it includes.
+
+    Each file that is `asked` for gets a report. Unless the document itself is among them, no other file does.
+    """
+    return reports(Walker(document, options, progress), asked)
+
+
+def reports(walker: Walker, asked: Sequence[Path] = ()) -> list[FileReport]:
+    whole, real = walker.walk(), cache(os.path.realpath)
+    files = {real(path): FileReport(str(path), included_from=whole.path) for path in asked}
+    is_whole = not asked or real(whole.path) in files
+    if walker.options.explain:
+        explain(walker.cases, walker.readings, lambda path: is_whole or real(path) in files)
+    if is_whole:
+        files = {real(whole.path): replace(whole, steps=[])} | {x: y for x, y in files.items() if x != real(whole.path)}
+    else:
+        _hand_down(whole, files, real)
+    for step in whole.steps:
         path = step.source.path
-        files.setdefault(path, FileReport(path, included_from=report.path)).steps.append(step)
+        if is_whole or real(path) in files:
+            files.setdefault(real(path), FileReport(path, included_from=whole.path)).steps.append(step)
     return list(files.values())
+
+
+def _hand_down(whole: FileReport, chapters: dict[str, FileReport], real: Callable[[str], str]) -> None:
+    """Give chapters their own problems. The readings, and an error anywhere in the document, concern them all."""
+    first = next(iter(chapters.values()))
+    first.readings = whole.readings
+    for problem in whole.problems:
+        if chapter := chapters.get(real(problem.source.path), first if problem.error else None):
+            chapter.problems.append(problem)
+    for missed in whole.missed_failures:
+        if chapter := chapters.get(real(missed.source.path)):
+            chapter.missed_failures.append(missed)

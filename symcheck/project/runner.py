@@ -79,14 +79,17 @@ def process_count(jobs: int | None, inputs: int) -> int:
 
 def _check(target: Target, options: Options, tick: Callable[[], None]) -> list[FileReport]:
     try:
-        return check_document(target.document, options, tick)
+        return check_document(target.document, options, tick, target.asked)
     except Exception as error:
         return [FileReport(str(target.path), problems=[bug(target.path, error)])]
 
 
-def _load_and_check(options: Options, path: Path, tick: Callable[[], None]) -> list[FileReport]:
+def _load_and_check(
+    options: Options, files: tuple[Path, tuple[Path, ...]], tick: Callable[[], None]
+) -> list[FileReport]:
     # A document carries its macro tables, so reading it again is cheaper than sending it.
-    return _check(load(path), options, tick)
+    path, asked = files
+    return _check(load(path)._replace(asked=asked), options, tick)
 
 
 def _check_in_pool(
@@ -98,9 +101,9 @@ def _check_in_pool(
         if listener:
             listener(Progress(len(targets), files_done, steps_done))
 
-    paths = [targets[index].path for index in sorted(range(len(targets)), key=lambda index: -weights[index])]
-    results = dict(zip(paths, map_in_pool(partial(_load_and_check, options), paths, jobs, relay), strict=True))
-    return [results[target.path] or [_lost(str(target.path))] for target in targets]
+    inputs = [(targets[n].path, targets[n].asked) for n in sorted(range(len(targets)), key=lambda n: -weights[n])]
+    results = dict(zip(inputs, map_in_pool(partial(_load_and_check, options), inputs, jobs, relay), strict=True))
+    return [results[target.path, target.asked] or [_lost(str(target.path))] for target in targets]
 
 
 def _lost(path: str) -> FileReport:

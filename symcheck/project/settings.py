@@ -9,6 +9,7 @@ from typing import Any
 
 from symcheck.documents import Loader, files
 from symcheck.documents.data_files import DataError, parse_table, read_text
+from symcheck.project import sites
 
 _KEYS = ("macros", "directives", "exclude", "baseline")
 
@@ -46,7 +47,8 @@ class Settings:
 
 def loader_for(path: Path) -> Loader:
     settings = settings_for(path)
-    return Loader(settings.macros, settings.directives, settings.path and settings.path.parent)
+    macro_files = (*sites.macro_files(path), *settings.macros)
+    return Loader(macro_files, settings.directives, settings.path and settings.path.parent)
 
 
 def settings_for(path: Path) -> Settings:

@@ -19,24 +19,35 @@ from symcheck.report.footnotes import footnotes
 from symcheck.report.full import render_finding
 from symcheck.report.outcome import needs_attention
 from symcheck.report.terminal import printable
-from symcheck.report.wording import given, place, readings, standing_phrase, why_unjudged
+from symcheck.report.wording import UniqueNames, given, place, readings, standing_phrase, why_unjudged
 
 
 class NotesPlugin:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self._assumed: list[str] = []
+        self._collected: set[Path] = set()
 
     @cached_property
-    def _targets(self) -> dict[str, Target]:
-        """The files that `symcheck check` would take from pytest's arguments, by their real paths."""
+    def _targets(self) -> dict[Path, Target]:
+        """The documents that `symcheck check` would take from pytest's arguments, by the first file asked for."""
         paths = [Path(argument.partition("::")[0]) for argument in self._config.args]
         plan = discover([path for path in paths if path.is_dir() or path.suffix.lower() in SUFFIXES])
-        return {os.path.realpath(target.path): target for target in plan.targets}
+        return {Path(os.path.abspath((target.chapters or [target.path])[0])): target for target in plan.targets}
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> "Notes | None":
-        target = self._targets.get(os.path.realpath(file_path))
-        return Notes.from_parent(parent, path=file_path, target=target, assumed=self._assumed) if target else None
+        target = self._targets.get(file_path)
+        if target:
+            self._collected.add(file_path)
+        return target and Notes.from_parent(parent, path=file_path, target=target, assumed=self._assumed)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_modifyitems(self, session: pytest.Session, items: list[pytest.Item]) -> None:
+        """Add the notes in folders that pytest does not enter, such as `build`, but leave the tests there alone."""
+        ignored = [os.path.abspath(path) for path in self._config.getoption("ignore") or ()]
+        for path in [path for path in self._targets if path not in self._collected]:
+            if not any(map(path.is_relative_to, ignored)) and (notes := self.pytest_collect_file(path, session)):
+                items += session.genitems(notes)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self._assumed:
@@ -53,18 +64,19 @@ class Notes(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         # A step's meaning depends on the steps before it, so the file is checked whole, here.
         report = gather(Plan([self._target]), check_targets([self._target], Options()))
+        unique = UniqueNames()
         for file in report.files:
-            prefix = f"{Path(file.path).name}:" if file.included_from else ""
+            prefix = f"{Path(file.path).name}:" if os.path.abspath(file.path) != str(self.path) else ""
             for step, position in numbered(file):
                 finding = step_finding(step, position) if needs_attention(step) else None
                 name = f"{prefix}{place(step.source, step.span.start)}".replace(" ", "")
-                yield Check.from_parent(self, name=f"step[{name}]", step=step, finding=finding)
+                yield Check.from_parent(self, name=unique(f"step[{name}]"), step=step, finding=finding)
             if file.readings:
                 self._assumed.append(f"{file.path}: {readings(file)}")
             self._assumed += [f"{file.path}: {footnote}" for footnote in footnotes(file)]
         for finding in _problems(report):
             name = f"{finding.code}[{place(finding.source, finding.span.start)}]".replace(" ", "")
-            yield Check.from_parent(self, name=name, step=None, finding=finding)
+            yield Check.from_parent(self, name=unique(name), step=None, finding=finding)
 
 
 def _problems(report: Report) -> list[Finding]:
@@ -77,6 +89,7 @@ class Check(pytest.Item):
     def __init__(self, *, step: Step | None, finding: Finding | None, **arguments: Any) -> None:
         super().__init__(**arguments)
         self._step, self._finding = step, finding
+        self.funcargs: dict[str, object] = {}  # Other plugins expect every test to have fixtures.
         self.add_marker("symcheck")
         if finding and finding.severity == "warning":
             if not step or self.config.getoption("symcheck_allow_unchecked"):

@@ -12,12 +12,39 @@ from symcheck.report.counterexample import facts, same_model, side_values
 from symcheck.report.outcome import Outcome, needs_attention
 from symcheck.report.wording import directive_comments, given, location, needs_assumption
 
+
+class Rule(NamedTuple):
+    summary: str
+    description: str
+    advice: str
+
+
 CODES = {
-    "false-step": "The two sides of a step differ on a valid MDP.",
-    "needs-assumption": "A step holds under a hypothesis that symcheck has not been given.",
-    "unchecked-step": "A step could not be read or decided.",
-    "missed-failure": "No step fails in a block marked expect-failure.",
-    "input": "A file, a setting or a directive has a fault.",
+    "false-step": Rule(
+        "The two sides of a step differ on a valid MDP.",
+        "A model meets every hypothesis in scope, and the two sides, computed exactly, break the relation on it.",
+        "Mend the step; a fix that is shown was checked. If it is wrong on purpose, mark it `expect-failure`.",
+    ),
+    "needs-assumption": Rule(
+        "A step holds under a hypothesis that symcheck has not been given.",
+        "The step is false in general, and was checked to hold under the hypothesis that the message names.",
+        "State the hypothesis in the text, or put the directive that is shown above the formula.",
+    ),
+    "unchecked-step": Rule(
+        "A step could not be read or decided.",
+        "The step is unreadable, undefined, out of scope or over a limit, or would be false only on a guess.",
+        "Remove the cause that the message names, or mark the step `skip` to leave it out.",
+    ),
+    "missed-failure": Rule(
+        "No step fails in a block marked expect-failure.",
+        "A block that is meant to hold a mistake has no step that symcheck can refute.",
+        "Put the mistake back, or remove the directive.",
+    ),
+    "input": Rule(
+        "A file, a setting or a directive has a fault.",
+        "Some of the input could not be used. The rest was checked.",
+        "Mend what the message names.",
+    ),
 }
 
 
@@ -191,6 +218,8 @@ def _advice(step: Step) -> list[Note]:
             purpose = "to state the assumption"
         elif step.holds_if:
             purpose = f"as written, it holds if {_condition(step)}; if that is meant"
+        elif step.directive == "skip":
+            purpose = "if it is right and should be left out of the check"
         else:
             purpose = "to have the step checked"
         notes.append(Note("help", f"{purpose}, put this above the formula:", comments))

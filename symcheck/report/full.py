@@ -50,8 +50,7 @@ def _note(note: Note, margin: str, style: Style) -> Iterator[str]:
 
 
 def _lists(file: FileReport, style: Style) -> Iterator[str]:
-    readings = [f"{reading.symbol}: {reading.meaning} (line {reading.line})" for reading in file.readings]
-    for title, entries in (("Readings assumed", readings), *footnotes(file)):
+    for title, entries in (("Readings assumed", wording.reading_list(file)), *footnotes(file)):
         if entries:
             heading = style.paint(f"{title} in {printable(file.path)}:", "strong")
             yield "\n".join([heading, *(printable(f"  {entry}") for entry in entries)])

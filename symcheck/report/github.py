@@ -1,29 +1,33 @@
 """Workflow commands that GitHub Actions shows as annotations."""
 
-from symcheck.report.findings import Finding, findings
+from symcheck.report.findings import CODES, Finding, findings
 from symcheck.report.footnotes import footnotes
 from symcheck.report.outcome import Outcome
 from symcheck.report.paths import portable_path
 from symcheck.report.terminal import printable
 from symcheck.report.wording import place, readings, summary
 
+MOST_SHOWN = 10  # annotations of one kind, in one step of a workflow
+
 
 def render(outcome: Outcome) -> str:
-    lines = [_annotation(finding) for finding in findings(outcome)]
+    found = sorted(findings(outcome), key=lambda finding: list(CODES).index(finding.code))
+    kinds = {kind: [_annotation(x) for x in found if x.severity == kind] for kind in ("error", "warning")}
     # The log takes any line for a command if it holds the marks of one, so the author's text is sent as a command too.
-    lines += [
-        _command("notice", {"title": "symcheck: assumed readings", "file": portable_path(file.path)}, readings(file))
+    kinds["notice"] = [
+        _command("notice", {"title": f"symcheck: {title}", "file": portable_path(file.path)}, text)
         for file in outcome.files
-        if file.readings
-    ]
-    lines += [
-        _command(
-            "notice", {"title": f"symcheck: {title.lower()}", "file": portable_path(file.path)}, "\n".join(entries)
+        for title, text in (
+            ("assumed readings", readings(file)),
+            *((note.title.lower(), "\n".join(note.entries)) for note in footnotes(file)),
         )
-        for file in outcome.files
-        for title, entries in footnotes(file)
+        if text
     ]
-    return "\n".join([*lines, summary(outcome)]) + "\n"
+    for kind, lines in kinds.items():
+        if len(lines) > MOST_SHOWN:
+            more = f"There are {len(lines) - MOST_SHOWN + 1} more {kind}s than GitHub shows; the log has them all."
+            lines.insert(MOST_SHOWN - 1, _command(kind, {"title": "symcheck"}, more))
+    return "\n".join([*(line for lines in kinds.values() for line in lines), summary(outcome)]) + "\n"
 
 
 def _annotation(finding: Finding) -> str:

@@ -31,7 +31,7 @@ def _file(file: FileReport) -> dict[str, Any]:
         "included_from": file.included_from,
         "problems": [_problem(problem) for problem in file.problems],
         "missed_failures": [_problem(problem) for problem in file.missed_failures],
-        "readings": [asdict(reading) for reading in file.readings],
+        "readings": [asdict(reading) | {"path": reading.path or file.path} for reading in file.readings],
         "steps": [_step(step) for step in file.steps],
     }
 

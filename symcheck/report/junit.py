@@ -1,4 +1,4 @@
-"""JUnit XML: one suite a file, one test case a step."""
+"""JUnit XML: one suite a file, one test case a step. It keeps to the schema that Jenkins checks."""
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -7,7 +7,7 @@ from symcheck.report.findings import Finding, numbered, problem_finding, problem
 from symcheck.report.full import render_finding
 from symcheck.report.outcome import Outcome, needs_attention
 from symcheck.report.terminal import printable
-from symcheck.report.wording import given, place, readings, standing_phrase, why_unjudged
+from symcheck.report.wording import UniqueNames, given, place, readings, standing_phrase, why_unjudged
 
 
 def render(outcome: Outcome) -> str:
@@ -19,12 +19,17 @@ def render(outcome: Outcome) -> str:
     for element in (root, *root):
         for attribute, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error"), ("skipped",) * 2):
             element.set(attribute, str(len(element.findall(f".//{tag}"))))
+    del root.attrib["skipped"]
+    # GitLab keeps one test case of a name, so a pass could hide a failure.
+    unique = UniqueNames()
+    for case in root.iter("testcase"):
+        case.set("name", unique(case.attrib["name"], case.attrib["classname"]))
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
 
 
 def _suite(file: FileReport, allow_unchecked: bool) -> Element:
-    suite = Element("testsuite", name=printable(file.path))
+    suite = Element("testsuite", name=printable(file.path), file=printable(file.path))
     for step, position in numbered(file):
         case = _step_case(step)
         suite.append(case)
@@ -50,7 +55,7 @@ def _remarks(step: Step) -> list[str]:
 def _step_case(step: Step) -> Element:
     path = printable(step.source.path)
     name = f"step at {place(step.source, step.span.start)}"
-    return Element("testcase", classname=path, name=name, file=path, line=str(step.line))
+    return Element("testcase", classname=path, name=name)
 
 
 def _problem_case(finding: Finding) -> Element:

@@ -17,7 +17,8 @@ from symcheck.report.wording import place, readings
 
 
 def render(outcome: Outcome) -> str:
-    rules = [{"id": code, "shortDescription": {"text": text}} for code, text in CODES.items()]
+    parts = ("shortDescription", "fullDescription", "help")
+    rules = [{"id": code, **dict(zip(parts, map(_message, rule), strict=True))} for code, rule in CODES.items()]
     notifications = [
         {"level": "note", "message": _message(f"Assumed in {file.path}: {readings(file)}")}
         for file in outcome.files
@@ -40,7 +41,8 @@ def render(outcome: Outcome) -> str:
 
 def _message(text: str) -> dict[str, str]:
     # `[text](target)` would become a link, and is also how a bracket times a bracket is written.
-    return {"text": text.replace("](", "] (")}
+    # A single brace would start a placeholder (section 3.11.5).
+    return {"text": text.replace("](", "] (").replace("{", "{{").replace("}", "}}")}
 
 
 def _result(finding: Finding) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 
-from symcheck.checking.results import FileReport, Given, Step
+from symcheck.checking.results import FileReport, Given, Reading, Step
 from symcheck.documents.source import Source
 from symcheck.report.outcome import Outcome
 
@@ -101,8 +101,16 @@ def evidence_summary(outcome: Outcome) -> list[str]:
     return [f"{len(x)} {'holds' if len(x) == 1 else 'hold'}: {_shown(x[0], x)}." for _, x in sorted(groups.items())]
 
 
+def settled_at(reading: Reading, path: str) -> str:
+    return f"line {reading.line}" + ("" if reading.path in ("", path) else f" of {reading.path}")
+
+
+def reading_list(file: FileReport) -> list[str]:
+    return [f"{reading.symbol}: {reading.meaning} ({settled_at(reading, file.path)})" for reading in file.readings]
+
+
 def readings(file: FileReport) -> str:
-    return "; ".join(f"{reading.symbol}: {reading.meaning} (line {reading.line})" for reading in file.readings)
+    return "; ".join(reading_list(file))
 
 
 def shortened(text: str, longest: int | None = None) -> str:
@@ -135,3 +143,14 @@ def place(source: Source, offset: int) -> str:
 
 def location(source: Source, offset: int) -> str:
     return f"{source.path}:{place(source, offset)}" if source.text else source.path
+
+
+class UniqueNames:
+    """Numbers the names that come again. One macro call can hold several steps, and a file can be included twice."""
+
+    def __init__(self) -> None:
+        self._seen: Counter[tuple[str, str]] = Counter()
+
+    def __call__(self, name: str, within: str = "") -> str:
+        self._seen[within, name] += 1
+        return name if self._seen[within, name] == 1 else f"{name}#{self._seen[within, name]}"

@@ -27,7 +27,7 @@ def test_json(mixed):
     assert document["version"] == 1
     assert document["summary"] == {"holds": 1, "fails": 1, "defines": 0, "assumes": 0, "unchecked": 1, "skipped": 1}
     assert (notes["error"], gone["error"]) == (None, "gone.md: no such file")
-    assert notes["readings"] == [{"symbol": "d", "meaning": "stationary", "line": 1}]
+    assert notes["readings"] == [{"symbol": "d", "meaning": "stationary", "line": 1, "path": "a b,é.md"}]
     assert [step[key] for key in ("line", "column", "relation", "left", "right")] == [2, 1, "=", "b", "c + d"]
     assert [step[key] for key in ("evidence", "size", "expected", "holds_if")] == [None, None, False, None]
     assert step["fix"] == {"start": 10, "end": 11, "replacement": "-", "description": ""}
@@ -45,7 +45,7 @@ def test_concise(mixed):
 
 
 def test_github(mixed):
-    failure, unchecked, gone, readings, *_ = mixed.render("github").splitlines()
+    failure, gone, unchecked, readings, *_ = mixed.render("github").splitlines()
     assert failure.endswith("%0Ahelp: the step holds with `-` for `+`")
     assert unchecked == (
         "::warning title=symcheck%3A unchecked-step,file=a b%2Cé.md,line=3,col=1::step 3 of 4 is unchecked: 5%25 <odd>"
@@ -58,8 +58,39 @@ def test_github(mixed):
 def test_junit(mixed, allow_unchecked, failures, skipped):
     mixed.allow_unchecked = allow_unchecked
     root = ElementTree.fromstring(mixed.render("junit"))
-    assert root.attrib == {"name": "symcheck", "tests": "5", "failures": failures, "errors": "1", "skipped": skipped}
+    assert root.attrib == {"name": "symcheck", "tests": "5", "failures": failures, "errors": "1"}
+    assert root[0].get("skipped") == skipped
     assert root[0][2][0].get("message") == "step 3 of 4 is unchecked: 5% <odd>"
+
+
+def test_github_puts_failures_first_and_counts_what_it_cannot_show():
+    details = [*[UNCHECKED] * 12, *[fails(holds_if="γ = 1")] * 11, fails()]
+    lines = report(chain("«a»" + "\n= «b»" * 24, *details)).render("github").splitlines()
+    errors, warnings = ([line for line in lines if line.startswith(f"::{kind}")] for kind in ("error", "warning"))
+    assert "false-step" in lines[0]
+    assert (len(errors), len(warnings)) == (13, 13)
+    assert "3 more errors" in errors[9]
+    assert "3 more warnings" in warnings[9]
+
+
+def test_junit_names_are_unique_even_for_steps_in_one_place():
+    root = ElementTree.fromstring(report(chain("«a» = «b»", "holds") + chain("«a» = «b»", fails())).render("junit"))
+    assert [case.get("name") for case in root.iter("testcase")] == ["step at 1:3", "step at 1:3#2"]
+
+
+def test_junit_has_only_the_attributes_that_jenkins_allows(mixed):
+    counts, outcome = {"name", "tests", "failures", "errors"}, {"type", "message"}
+    allowed = {"testsuites": counts, "testsuite": counts | {"skipped", "file"}, "testcase": {"name", "classname"}}
+    allowed |= {"failure": outcome, "error": outcome, "skipped": outcome, "system-out": set()}
+    assert all(set(x.attrib) <= allowed[x.tag] for x in ElementTree.fromstring(mixed.render("junit")).iter())
+
+
+def test_sarif_doubles_braces_in_messages_but_not_in_fixes():
+    (step,) = chain("«a» = «b»", fails())
+    (run,) = json.loads(report([with_fix(step, "b", "b_{1}")]).render("sarif"))["runs"]
+    assert "`b_{{1}}` for `b`" in run["results"][0]["message"]["text"]
+    assert run["results"][0]["fixes"][0]["artifactChanges"][0]["replacements"][0]["insertedContent"]["text"] == "b_{1}"
+    assert all(rule["fullDescription"]["text"] and rule["help"]["text"] for rule in run["tool"]["driver"]["rules"])
 
 
 def test_sarif(mixed):
