@@ -27,7 +27,7 @@ def test_explain_shows_meanings_scopes_ranges_and_guesses(notes):
     shown = " ".join(run("explain", f"{notes}:3").output.split())
     assert "δ defined on line 1" in shown
     assert "\\sum_s covers d^π(s)δ(s)" in shown
-    assert "T the integers 0 to 6, where both sides make sense; free on one side only" in shown
+    assert "T every integer for which both sides make sense; free on one side only" in shown
     assert "d unnormalized visitation" in shown
     assert "`U` has no meaning yet" in shown
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from symcheck.documents import Loader, Math
 from symcheck.documents.data_files import DataError
+from symcheck.syntax import excerpts
 from symcheck.syntax.blocks import block_of, join
-from symcheck.syntax.statements import Expression, latex_of
+from symcheck.syntax.statements import Expression
 from symcheck.syntax.tree import Unreadable
 
 SIGNS = {"=": "=", "<=": r"\le", "<": "<", ">=": r"\ge", ">": ">"}
@@ -32,7 +33,7 @@ class Link(NamedTuple):
 
     @property
     def latex(self) -> str:
-        return latex_of(self.expression, self.math)
+        return excerpts.latex(excerpts.excerpt(self.math, self.expression.span)) if self.expression.tokens else ""
 
 
 @dataclass(eq=False)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from symcheck.documents.model import Problem
+from symcheck.documents.model import Problem, Token
 from symcheck.documents.source import Source, Span
 
 Verdict = Literal["holds", "fails", "defines", "assumes", "unchecked", "skipped"]
@@ -54,7 +54,7 @@ class Fix:
 @dataclass(frozen=True)
 class Side:
     span: Span
-    latex: str  # with macros expanded, for typesetting
+    tokens: tuple[Token, ...]  # with macros expanded, for typesetting
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,9 @@ class Place(NamedTuple):
     line: int = 0
     path: str = ""
 
+    def seen_from(self, path: str) -> str:
+        return f"line {self.line}" + ("" if self.path in ("", path) else f" of {self.path}")
+
 
 @dataclass
 class Step:
@@ -82,6 +85,7 @@ class Step:
     chain: int  # the same for all steps of one chain
     verdict: Verdict
     message: str = ""
+    sign: tuple[Token, ...] = field(default=(), repr=False)  # as the author wrote it
     evidence: Literal["symbolic", "sampled"] | None = None
     size: tuple[int, int] | None = None
     proved: bool = False  # whether it was shown for every size
@@ -136,6 +140,9 @@ class Reading:
     meaning: str
     line: int
     path: str = ""
+
+    def settled_at(self, seen_from: str) -> str:
+        return Place(self.line, self.path).seen_from(seen_from)
 
 
 @dataclass

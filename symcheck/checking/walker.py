@@ -23,7 +23,8 @@ from symcheck.resolve.argument.roles import claims_nothing
 from symcheck.resolve.argument.sentences import Sentence, sentences
 from symcheck.resolve.table import SymbolTable
 from symcheck.syntax.blocks import Block, block_of, compose, join
-from symcheck.syntax.statements import Expression, Statement, latex_of
+from symcheck.syntax.excerpts import excerpt
+from symcheck.syntax.statements import Expression, Statement
 from symcheck.syntax.tree import Unreadable
 
 # The kernel vets the table of a given MDP, so that directive is handled in this layer.
@@ -204,10 +205,14 @@ class Walker:
     ) -> None:
         left, source, at_sign = chain.last, block.math.source, Span(sign.start, sign.end)
         sides = [
-            Side(side.span if side.tokens and math.source == source else Span(place, place), latex_of(side, math))
+            Side(
+                side.span if side.tokens and math.source == source else Span(place, place),
+                excerpt(math, side.span) if side.tokens else (),
+            )
             for side, math, place in ((left, chain.math, sign.start), (right, block.math, sign.end))
         ]
         step = Step(source, at_sign, REPORTED.get(sign.text, sign.text), sides[0], sides[1], chain.number, "unchecked")
+        step.sign = excerpt(block.math, at_sign)
         relation = chain.relation and compose(chain.relation, sign.text)
         case = Case(step, left, right, chain.math, block.math, chain.previous, relation=relation or "")
         skip, is_readable = self.marks.skip_for(step), False

@@ -11,6 +11,7 @@ COMMANDS = [
     "check",
     "explain",
     "notation",
+    "server",
     "exercise",
     "grade",
     "selfcheck",

@@ -21,6 +21,7 @@ from symcheck.report.wording import location, summary
 @click.command("check")
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False, path_type=Path))
 @click.option("--output-format", type=click.Choice(FORMATS), default="full", help="How to write the report.")
+@click.option("--all", "lists_all", is_flag=True, help="List everything, even in a long report.")
 @size_option
 @click.option("--allow-unchecked", is_flag=True, help="Exit with 0, not 3, when steps are unchecked.")
 @jobs_option
@@ -33,6 +34,7 @@ from symcheck.report.wording import location, summary
 def command(
     paths: tuple[Path, ...],
     output_format: str,
+    lists_all: bool,
     size: tuple[int, int],
     allow_unchecked: bool,
     jobs: int | None,
@@ -60,8 +62,9 @@ def command(
         raise click.UsageError("--watch needs --output-format full or concise")
     options = Options(size=size, seed=seed)
     find = partial(discover, paths or [Path()], force_exclude=force_exclude)
+    write = partial(_write_report, output_format=output_format, lists_all=lists_all)
     if watch:
-        _watch(find, options, baseline, output_format, allow_unchecked)
+        _watch(find, options, baseline, write, allow_unchecked)
     plan = find()
     with progress_line() as listener:
         results = check_targets(plan.targets, options, jobs, listener)
@@ -69,14 +72,14 @@ def command(
     if diff:
         _write_patch(report)
     else:
-        _write_report(report, output_format)
+        write(report)
     if write_baseline:
         _tell_baselines(plan, baseline)
     sys.exit(int(report.exit_code))
 
 
-def _write_report(report: Report, output_format: str) -> None:
-    text = report.render(output_format, console.style())
+def _write_report(report: Report, output_format: str, lists_all: bool) -> None:
+    text = report.render(output_format, console.style()._replace(triage=not lists_all))
     if output_format in TERMINAL_FORMATS:
         console.write_text(text)
     else:
@@ -102,7 +105,11 @@ def _tell_baselines(plan: Plan, chosen: Path | None) -> None:
 
 
 def _watch(
-    find: Callable[[], Plan], options: Options, baseline: Path | None, output_format: str, allow_unchecked: bool
+    find: Callable[[], Plan],
+    options: Options,
+    baseline: Path | None,
+    write: Callable[[Report], None],
+    allow_unchecked: bool,
 ) -> NoReturn:
     from symcheck.project.watch import Watcher
 
@@ -112,5 +119,5 @@ def _watch(
         with progress_line() as listener:
             results = watcher.check(plan.targets, listener)
         click.clear()
-        _write_report(gather(plan, results, allow_unchecked=allow_unchecked, baseline=baseline), output_format)
+        write(gather(plan, results, allow_unchecked=allow_unchecked, baseline=baseline))
         console.tell("Watching for changes; Ctrl-C ends.")

@@ -103,7 +103,7 @@ class Collector:
         if role.continues:
             math = self._continue(math, outer.start if role.sign is None else role.sign)
         self._give_rows(math, outer)
-        math = replace(math, display=role.display)
+        math = replace(math, display=role.display, outer=outer)
         self._append(math, outer.start)
         self.flow.starts_paragraph = False
         if ends_proof(math.tokens):

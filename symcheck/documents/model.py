@@ -30,6 +30,7 @@ class Math:
     display: bool
     # Why the tokens can't be trusted (never closed, a macro that never ends). They are then the unexpanded ones.
     fault: str | None = None
+    outer: Span = field(default=Span(0, 0), compare=False, repr=False)  # with the delimiters
     # The text that was read to get this formula, and how to read it again.
     extent: Span = field(default=Span(0, 0), compare=False, repr=False)
     reread: "Callable[[Source, Span], Math] | None" = field(default=None, compare=False, repr=False)

@@ -31,5 +31,10 @@ class Source:
         line = bisect_right(self.line_starts, offset)
         return line, offset - self.line_starts[line - 1] + 1
 
+    def line(self, number: int) -> tuple[int, str]:
+        """Return the offset of a line, counted from 1, and its text without the line end."""
+        start, end = [*self.line_starts[number - 1 : number + 1], len(self.text), len(self.text)][:2]
+        return start, self.text[start:end].rstrip("\r\n")
+
     def excerpt(self, span: Span) -> str:
         return self.text[span.start : span.end]

@@ -18,7 +18,9 @@ READS = (48, 24, 12)
 _memory = Memory()
 
 
-def explain(cases: list[Case], readings: Readings, is_wanted: Callable[[str], bool]) -> None:
+def explain(
+    cases: list[Case], readings: Readings, is_wanted: Callable[[str], bool], progress: Callable[[], None] | None
+) -> None:
     """Fill in the steps of a document that has been walked to its end, so that the readings are final."""
     chains: dict[int, list[Case]] = defaultdict(list)
     for case in cases:
@@ -33,6 +35,8 @@ def explain(cases: list[Case], readings: Readings, is_wanted: Callable[[str], bo
             if not failing:
                 chain.explain()
                 continue
+            if progress:
+                progress()
             _explain_or_recall(chain)
             fruitless[path] += not any(case.step.fix and not case.step.holds_if for case in cases_of_chain)
             for case in failing:

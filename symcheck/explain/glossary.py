@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from symcheck.checking.cases import Case
-from symcheck.checking.results import Reading
+from symcheck.checking.results import Place, Reading
 from symcheck.core import terms as t
 from symcheck.core.claims import Claim
-from symcheck.kernel.analysis import LARGEST_INTEGER, Analysis
+from symcheck.kernel.analysis import Analysis
 from symcheck.resolve.conventions import CONVENTIONS, Choices
-from symcheck.resolve.entries import Departure, Entry, Force, Phrase, Usage
+from symcheck.resolve.entries import Departure, Entry, Force, Origin, Phrase, Usage
 from symcheck.resolve.formulas.scope import Gloss
 from symcheck.resolve.formulas.settling import expression
 from symcheck.resolve.table import SymbolTable
@@ -16,7 +16,12 @@ from symcheck.syntax.tree import Unreadable
 
 Rows = list[tuple[str, str]]
 ORIGINS = {"built-in": " (built in)", "default": " (a default, which a definition would replace)"}
-RANGES = {"state": "every state", "action": "every action", "outcome": "every value of the reward"}
+RANGES = {
+    "state": "every state",
+    "action": "every action",
+    "outcome": "every value of the reward",
+    "int": "every integer for which both sides make sense",
+}
 FORCES = {
     Force.STATED: "in words",
     Force.RIVAL: "another meaning",
@@ -25,7 +30,7 @@ FORCES = {
 }
 
 
-def _glosses(case: Case, choices: Choices) -> tuple[list[Gloss], Choices]:
+def glosses_of(case: Case, choices: Choices) -> tuple[list[Gloss], Choices]:
     """A step that was never put to the kernel, such as a definition, is read one side at a time."""
     if case.answer is not None:
         return list(case.answer.meaning.glossary), case.answer.meaning.consulted
@@ -35,14 +40,23 @@ def _glosses(case: Case, choices: Choices) -> tuple[list[Gloss], Choices]:
     return [gloss for step in steps for gloss in step.glossary], {k: v for x in steps for k, v in x.consulted.items()}
 
 
+def source_of(gloss: Gloss, case: Case) -> Origin | None:
+    """Return where the document gives a symbol its meaning."""
+    entry = case.table.entries.get(gloss.serial) if case.table and gloss.serial is not None else None
+    return entry.origin if entry else None
+
+
+def described(gloss: Gloss, case: Case) -> str:
+    if origin := source_of(gloss, case):
+        return f"{gloss.meaning} on {Place(origin.line, origin.path).seen_from(case.step.source.path)}"
+    return gloss.meaning + ORIGINS.get(gloss.origin, "")
+
+
 def _free_variables(claim: Claim) -> Iterator[tuple[str, str]]:
     analysis = Analysis(claim)
-    past = [literal + 2 for literal in analysis.index_literals if literal + 2 > LARGEST_INTEGER]
-    integers = f"0 to {LARGEST_INTEGER}" + (f", and up to {max(past)} around each literal" if past else "")
-    ranges = RANGES | {"int": f"the integers {integers}, where both sides make sense"}
     for var in sorted(claim.left.free | claim.right.free - {t.COMPONENT}, key=lambda var: var.name):
         where = "" if var in claim.left.free & claim.right.free else "; free on one side only"
-        yield var.name, ranges.get(var.sort, "every element of a finite set") + where
+        yield var.name, RANGES.get(var.sort, "every element of a finite set") + where
     if any(isinstance(term, t.Slot) and term.track == t.OUTER_TRACK for term in analysis.terms):
         yield "τ", "every trajectory of positive probability"
 
@@ -59,14 +73,16 @@ def _entry(entry: Entry, final: SymbolTable) -> tuple[str, str]:
 
 def sections(case: Case, choices: Choices, readings: list[Reading], final: SymbolTable) -> dict[str, Rows]:
     """`final` is the table at the end of the document, which knows where each scope ended."""
-    glosses, consulted = _glosses(case, choices)
+    glosses, consulted = glosses_of(case, choices)
     glosses.sort(key=lambda gloss: gloss.span)
-    lines = {(reading.symbol, reading.meaning): f" (line {reading.line})" for reading in readings}
+    lines = {
+        (reading.symbol, reading.meaning): f" ({reading.settled_at(case.step.source.path)})" for reading in readings
+    }
     conventions = [(CONVENTIONS[key].symbol, CONVENTIONS[key].readings[value]) for key, value in consulted.items()]
     meaning = case.answer.meaning if case.answer else None
     traits = [trait for trait in (meaning.traits if meaning else ()) if trait.words and not trait.kind.lasts]
     found = {
-        "Symbols": [(x.text, x.meaning + ORIGINS.get(x.origin, "")) for x in glosses if x.origin != "scope"],
+        "Symbols": [(x.text, described(x, case)) for x in glosses if x.origin != "scope"],
         "Shown by the step itself": [(trait.symbol, trait.words) for trait in traits],
         "Scopes": [(gloss.text, gloss.meaning) for gloss in glosses if gloss.origin == "scope"],
         "Free variables": list(_free_variables(meaning.claim)) if meaning and meaning.claim else [],

@@ -28,7 +28,7 @@ def reports(walker: Walker, asked: Sequence[Path] = ()) -> list[FileReport]:
     files = {real(path): FileReport(str(path), included_from=whole.path) for path in asked}
     is_whole = not asked or real(whole.path) in files
     if walker.options.explain:
-        explain(walker.cases, walker.readings, lambda path: is_whole or real(path) in files)
+        explain(walker.cases, walker.readings, lambda path: is_whole or real(path) in files, walker.progress)
     if is_whole:
         files = {real(whole.path): replace(whole, steps=[])} | {x: y for x, y in files.items() if x != real(whole.path)}
     else:

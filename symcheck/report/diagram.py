@@ -8,6 +8,7 @@ from symcheck.checking.results import Counterexample, Parameter
 
 RADIUS = 25
 _MOST_STATES_WITH_LABELS = 5
+_LARGEST_DRAWN = 8
 _LETTER_WIDTH = 7
 
 
@@ -35,7 +36,7 @@ class Diagram(NamedTuple):
 
 
 def diagrams(example: Counterexample) -> list[Diagram]:
-    if not example.has_mdp:
+    if not example.has_mdp or max(example.states, example.actions) > _LARGEST_DRAWN:
         return []
     kernels = dict.fromkeys(p.symbol for p in example.parameters if p.role == "transition") or {"": None}
     depends_on_action = any(p.role in ("transition", "reward") for p in example.parameters)

@@ -1,10 +1,10 @@
 """The default format: each finding with its source lines, then what the verdicts rest on, and a summary."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from symcheck.checking.results import FileReport
-from symcheck.report import wording
+from symcheck.report import triage, wording
 from symcheck.report.findings import Finding, Note, findings
 from symcheck.report.footnotes import footnotes
 from symcheck.report.outcome import ExitCode, Outcome
@@ -14,12 +14,39 @@ from symcheck.report.terminal import PLAIN, Style, printable, width
 # A note never wraps beside `=`, or inside brackets or quoted code.
 _WORD = re.compile(r"(?:`[^`]*`|\([^()]*\)| = |\S)+")
 
+LONGEST_REST = 120  # lines beside the failures, past which they would scroll those out of sight
+
 
 def render(outcome: Outcome, style: Style = PLAIN) -> str:
-    paragraphs = [render_finding(finding, style) for finding in findings(outcome)]
+    found = findings(outcome)
+    paragraphs = [render_finding(finding, style) for finding in found]
+    failures = [text for text, finding in zip(paragraphs, found, strict=True) if finding.severity == "error"]
     paragraphs += [paragraph for file in outcome.files for paragraph in _lists(file, style)]
+    if style.triage and _lines(paragraphs) - _lines(failures) > LONGEST_REST:
+        paragraphs = [*failures, *_overview(outcome, [x for x in found if x.severity == "warning"], style)]
     paragraphs.append("\n".join(_summary(outcome, style)))
     return "\n\n".join(paragraphs) + "\n"
+
+
+def _lines(paragraphs: list[str]) -> int:
+    return sum(paragraph.count("\n") + 2 for paragraph in paragraphs)
+
+
+def _listed(title: str, entries: Iterable[str], style: Style) -> str:
+    return "\n".join([style.paint(printable(title), "strong"), *(printable(f"  {entry}") for entry in entries)])
+
+
+def _overview(outcome: Outcome, warnings: list[Finding], style: Style) -> Iterator[str]:
+    if faults := [f"{finding.location}: {finding.headline}" for finding in warnings if not finding.steps]:
+        yield _listed("Warnings:", faults, style)
+    if unchecked := [step for finding in warnings for step in finding.steps]:
+        yield _listed(
+            f"{wording.plural(len(unchecked), 'unchecked step')}, by cause:", triage.by_cause(unchecked), style
+        )
+        if change := triage.best_change(unchecked):
+            yield _listed("The one change that would reach the most:", [change], style)
+    yield _listed("Files:", (triage.file_line(file) for file in outcome.files if file.steps), style)
+    yield "`--all` lists each unchecked step, and the readings, hypotheses and skipped steps of each file."
 
 
 def render_finding(finding: Finding, style: Style = PLAIN) -> str:
@@ -52,8 +79,7 @@ def _note(note: Note, margin: str, style: Style) -> Iterator[str]:
 def _lists(file: FileReport, style: Style) -> Iterator[str]:
     for title, entries in (("Readings assumed", wording.reading_list(file)), *footnotes(file)):
         if entries:
-            heading = style.paint(f"{title} in {printable(file.path)}:", "strong")
-            yield "\n".join([heading, *(printable(f"  {entry}") for entry in entries)])
+            yield _listed(f"{title} in {file.path}:", entries, style)
 
 
 def _summary(outcome: Outcome, style: Style) -> Iterator[str]:

@@ -1,14 +1,17 @@
 """One offline page with the derivations typeset, and the same as a fragment for Jupyter."""
 
 import re
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from symcheck.checking.results import FileReport, Side, Step
+from symcheck.documents import Token, tokenize
+from symcheck.documents.source import Span
 from symcheck.report import wording
 from symcheck.report.counterexample import side_values
 from symcheck.report.diagram import RADIUS, diagrams
@@ -28,7 +31,7 @@ _MARKS = {
     "baselined": "•",
     "skipped": "–",
 }
-_SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠", ":=": "≔", "approx": "≈", "propto": "∝", "loose": "≈", "other": "?"}
+_SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠", ":=": "≔", "approx": "≈", "propto": "∝", "->": "→", "<-": "←", "in": "∈"}
 
 
 class _Row(NamedTuple):
@@ -41,6 +44,10 @@ class _Section(NamedTuple):
     file: FileReport
     problems: list[Finding]
     chains: list[list[_Row]]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [*self.problems, *(row.finding for rows in self.chains for row in rows if row.finding)]
 
 
 def render(outcome: Outcome) -> str:
@@ -59,7 +66,12 @@ def template(name: str) -> Template:
 def _fill(name: str, outcome: Outcome) -> str:
     sections = [_section(file) for file in outcome.files if file.steps or file.problems or file.missed_failures]
     problems = [problem_finding(problem) for problem in outcome.problems]
-    return template(name).render(outcome=outcome, sections=sections, problems=problems)
+    shown = [*problems, *(finding for section in sections for finding in section.findings)]
+    failures = [finding for finding in shown if finding.severity == "error"]
+    numbers = {id(finding): number for number, finding in enumerate(failures, 1)}
+    return template(name).render(
+        outcome=outcome, sections=sections, problems=problems, failures=failures, number_of=lambda x: numbers.get(id(x))
+    )
 
 
 def _section(file: FileReport) -> _Section:
@@ -75,13 +87,27 @@ def _section(file: FileReport) -> _Section:
     return _Section(file, [finding for finding in found if not finding.steps], chains)
 
 
-def _typeset(latex: str, written: str = "") -> Markup:
-    mathml = typeset(latex)
-    return Markup(mathml) if mathml else Markup("<code>{}</code>").format(printable(written or latex))
+def _typeset(tokens: Sequence[Token], written: str, marked: Span | None = None) -> Markup:
+    mathml = typeset(tokens, marked)
+    return Markup(mathml) if mathml else Markup("<code>{}</code>").format(printable(written))
 
 
-def _formula(side: Side, step: Step) -> Markup:
-    return _typeset(side.latex, step.source.excerpt(side.span))
+def _wrong_term(side: Side, steps: Iterable[Step]) -> Span | None:
+    """Return the part of a side that a fix changes, or that could not be read."""
+    spans = (Span(x.fix.start, x.fix.end) if x.fix else x.culprit for x in steps if x.verdict in ("fails", "unchecked"))
+    return next((x for x in spans if x and side.span.start <= x.start and x.end <= side.span.end), None)
+
+
+def _formula(side: Side, step: Step, rows: list[_Row]) -> Markup:
+    users = (row.step for row in rows if side in (row.step.left_side, row.step.right_side))
+    return _typeset(side.tokens, step.source.excerpt(side.span), _wrong_term(side, users))
+
+
+def _sign(step: Step) -> Markup:
+    """A macro may hold more than the sign, and an arrow with a label is no formula on its own."""
+    is_alone = step.span.end <= step.right_side.span.start or not step.right_side.tokens
+    mathml = typeset(step.sign) if is_alone else None
+    return Markup(mathml) if mathml else escape(_SIGNS.get(step.relation, step.relation))
 
 
 def _prose(text: str) -> Markup:
@@ -109,7 +135,12 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters.update(
-        formula=_formula, typeset=_typeset, prose=_prose, diagrams=diagrams, side_values=side_values
+        formula=_formula,
+        sign=_sign,
+        typeset=lambda latex: _typeset(tokenize(latex), latex),
+        prose=_prose,
+        diagrams=diagrams,
+        side_values=side_values,
     )
     environment.globals.update(wording=wording, marks=_MARKS, signs=_SIGNS, radius=RADIUS)
     return environment

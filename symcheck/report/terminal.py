@@ -11,6 +11,7 @@ _HIDDEN_CATEGORIES = ("Cc", "Cf", "Cs", "Zl", "Zp")
 class Style(NamedTuple):
     colour: bool = False
     width: int = 120
+    triage: bool = False  # whether a long report is cut down to its failures and an overview
 
     def paint(self, text: str, role: str) -> str:
         return f"\x1b[{_CODES[role]}m{text}\x1b[0m" if self.colour and text else text

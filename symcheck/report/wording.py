@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 
-from symcheck.checking.results import FileReport, Given, Reading, Step
+from symcheck.checking.results import FileReport, Given, Step
 from symcheck.documents.source import Source
 from symcheck.report.outcome import Outcome
 
@@ -101,12 +101,8 @@ def evidence_summary(outcome: Outcome) -> list[str]:
     return [f"{len(x)} {'holds' if len(x) == 1 else 'hold'}: {_shown(x[0], x)}." for _, x in sorted(groups.items())]
 
 
-def settled_at(reading: Reading, path: str) -> str:
-    return f"line {reading.line}" + ("" if reading.path in ("", path) else f" of {reading.path}")
-
-
 def reading_list(file: FileReport) -> list[str]:
-    return [f"{reading.symbol}: {reading.meaning} ({settled_at(reading, file.path)})" for reading in file.readings]
+    return [f"{reading.symbol}: {reading.meaning} ({reading.settled_at(file.path)})" for reading in file.readings]
 
 
 def readings(file: FileReport) -> str:

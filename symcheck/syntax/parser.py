@@ -25,6 +25,7 @@ from symcheck.syntax.tree import (
     covering,
     is_named,
     product_of,
+    unknown_command,
 )
 from symcheck.syntax.tree import factors as factors_of
 
@@ -180,7 +181,7 @@ class _Parser:
         start, text = self.at, self.texts[self.at]
         lone_sign = text in ("+", "-") and self.texts[self.at + 1] == "}"
         if text == "\\group" and (unknown := [x for x in self.tokens[:start] if sp.is_unknown(x.text)]):
-            raise Unreadable(f"`{unknown[-1].text}` is an unknown command", Span(unknown[-1].start, unknown[-1].end))
+            raise unknown_command(unknown[-1].text, Span(unknown[-1].start, unknown[-1].end))
         if (text in ENDS_TERM and not lone_sign) or text in FAULTS or text in ("^", "_", "'", "{"):
             raise self.fail(f"`{_shown(text)}` stands where a term should" if text else "a term is missing at the end")
         self.at += 1

@@ -193,7 +193,7 @@ BINARY_SIGNS = frozenset(("+", "-", "·", "⊙", "/", "∩", "∪", "\\pm", "\\m
 OTHER_COMMANDS = _commands(
     "sin cos tan tanh sinh cosh det dim ker deg tr Tr rank sgn sign limsup liminf binom choose mod bmod pmod circ "
     "oplus otimes setminus backslash mid neg lnot complement emptyset varnothing lfloor rfloor lceil rceil dagger oint "
-    "iint bigoplus bigotimes cases matrix group remark unclosed unopened cancelto because"
+    "iint bigoplus bigotimes triangle cases matrix group remark unclosed unopened cancelto because"
 )
 KNOWN_COMMANDS = frozenset().union(
     ALIASES.values(), WORDS.values(), ACCENTS, BIG_OPERATORS, BINARY_SIGNS, OPENERS, CLOSERS, END_MARKS, OTHER_COMMANDS

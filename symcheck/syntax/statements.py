@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from symcheck.documents import Math
 from symcheck.documents.model import Token
 from symcheck.documents.source import Span
 from symcheck.syntax import spellings as sp
@@ -295,15 +294,3 @@ def statements(tokens: Sequence[Token]) -> list[Statement]:
         if "->" in [sign.text for sign in statement.signs[1:-1]]:
             statement.doubt = "it is one side of an implication"
     return splitter.statements
-
-
-def latex_of(expression: Expression, math: Math) -> str:
-    """Return what the author wrote, with macros expanded."""
-    if not expression.tokens:
-        return ""
-    span = expression.span
-    inside = [place for place, token in enumerate(math.tokens) if span.start <= token.start and token.end <= span.end]
-    tokens = [token.text for token in math.tokens[inside[0] : inside[-1] + 1]] if inside else []
-    return "".join(
-        text + " " * (text[0] == "\\" and text[-1].isalpha()) for text in tokens if text not in ("&", "\\\\")
-    )

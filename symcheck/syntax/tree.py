@@ -20,6 +20,11 @@ class Unreadable(Exception):
         self.message, self.span, self.directive = message, span, directive
 
 
+def unknown_command(name: str, span: Span) -> Unreadable:
+    advice = "; define it, or name the file that does in the `macros` setting" * name.startswith("\\")
+    return Unreadable(f"`{name}` is not a command or sign that symcheck knows{advice}", span)
+
+
 @dataclass(frozen=True, eq=False)
 class Node:
     span: Span = field(default=NOWHERE, compare=False, repr=False, kw_only=True)

@@ -3,6 +3,7 @@
 import re
 
 from symcheck.checking.results import Counterexample, FileReport, Fix, Parameter, Side, Step
+from symcheck.documents import tokenize
 from symcheck.documents.source import Source, Span
 from symcheck.report import Report
 
@@ -14,7 +15,7 @@ def chain(marked, *details, path="notes.md", cell=None, number=0):
     """Make a step between each two «marked» sides. A detail is a verdict, or the fields of a step."""
     source = Source(path, re.sub("[«»]", "", marked), cell)
     sides = [
-        Side(Span(match.start() - 2 * n, match.end() - 2 * n - 2), match[1])
+        Side(Span(match.start() - 2 * n, match.end() - 2 * n - 2), tokenize(match[1], match.start() - 2 * n))
         for n, match in enumerate(re.finditer("«(.*?)»", marked, re.S))
     ]
     steps = []

@@ -1,10 +1,18 @@
+import re
 from html.parser import HTMLParser
 
 import pytest
 from made_up import chain, fails, model, report
 
+import symcheck
+from symcheck.documents import tokenize
+from symcheck.documents.source import Span
+from symcheck.report import mathml
 from symcheck.report.diagram import diagrams
-from symcheck.report.mathml import typeset
+
+
+def typeset(latex, marked=None):
+    return mathml.typeset(tokenize(latex), marked)
 
 
 class Page(HTMLParser):
@@ -51,7 +59,56 @@ def test_an_authors_text_stays_text(latex):
 
 
 def test_what_cannot_be_typeset_is_shown_as_source():
-    assert "<code>\\unknown{x}</code>" in report(chain("«a» = «\\unknown{x}»", "skipped")).render("html")
+    assert "<code>x_</code>" in report(chain("«a» = «x_»", "skipped")).render("html")
+    assert '<mi class="unknown">\\unknown</mi>' in typeset(r"\unknown{x}")
+
+
+def formulas(latex):
+    html = symcheck.check_text(f"$${latex}$$").render("html")
+    return [Page(x).text.replace("\xa0", " ") for x in re.findall(r"<math.*?</math>", html)]
+
+
+@pytest.mark.parametrize(
+    ("latex", "shown"),
+    [
+        (r"{a + b} \ll \underbrace{c}_{d}", ["a+b", "≪", "c⏟d"]),
+        (r"\boxed{2a \in B}", ["2a", "∈", "B"]),
+        (r"\Big\vert a \Big\| \gets \Big\{ b \Big\}", ["|a‖", "←", "{b}"]),
+        (r"a \to \begin{cases} 1 & \text{if $b \in C$} \\ 0 & d \end{cases}", ["a", "→", "{1if b∈C0d"]),
+        (r"\begin{aligned} a &\gg \left(b \right. \nonumber \\ &\left. + c \right) \end{aligned}", ["a", "≫", "(b+c)"]),
+        (r"\def\B{B^*} \B^2 \doteq \Bar{x}", ["B*2", "≐", "x¯"]),
+    ],
+)
+def test_the_page_shows_what_the_author_wrote(latex, shown):
+    assert formulas(latex) == shown
+
+
+@pytest.mark.parametrize("latex", [r"\sum_{\substack{a \\ b}} x", r"\begin{bmatrix} 1 & 2 \\ 3 & 4 \end{bmatrix}"])
+def test_rows_stay_apart(latex):
+    assert Page(symcheck.check_text(f"$$y = {latex}$$").render("html")).tags.count("mtr") == 2
+
+
+@pytest.mark.parametrize(
+    ("latex", "piece", "marked"),
+    [("a + b", "+", "+"), ("s_{t+1} x", "t+1", "t+1"), (r"\min_a Q", r"\min", "min"), (r"\frac{a}{b} c", "{b}", "b")],
+)
+def test_the_wrong_term_is_marked_and_nothing_else_changes(latex, piece, marked):
+    html = typeset(latex, Span(latex.index(piece), latex.index(piece) + len(piece)))
+    assert Page(re.search('<mstyle class="marked">(.*?)</mstyle>', html)[1]).text == marked
+    assert Page(html).text == Page(typeset(latex)).text
+
+
+def test_failures_are_listed_and_linked_and_unchecked_steps_folded():
+    unchecked = {"verdict": "unchecked", "message": "why"}
+    html = report(chain("«a» = «b»\n= «c»\n= «d»", fails(), unchecked, fails())).render("html")
+    targets = re.findall(r'href="#(.*?)"', html)
+    assert [x.removeprefix("symcheck-") for x in targets] == ["failure-1", "failure-2", "failure-2", *["failures"] * 2]
+    assert all(f'id="{target}"' in html for target in targets)
+    page = Page(html)
+    assert page.tags.count("details") == 1
+    assert not page.attributes & {"open", "tabindex"}
+    assert "no small edit was found" in page.text
+    assert "A circle is a state" in page.text
 
 
 def test_styled_letters_become_their_unicode_forms():

@@ -310,7 +310,7 @@ def _policy_parameters(definition: Definition, use: Use, scope: Scope) -> dict[s
 
 def _report(definition: Definition, use: Use, scope: Scope) -> None:
     if definition.serial >= 0:
-        scope.gloss(use.symbol, f"defined on line {definition.line}", "defined")
+        scope.gloss(use.symbol, "defined", "defined", definition)
     if definition.has_horizon and definition.is_a_visitation and scope.step.ask(traits.VALUES):
         scope.guess(f"`{plain(use.symbol)}` stops at a horizon, but the values were read with none", use.symbol)
     if definition.doubt:

@@ -9,7 +9,7 @@ from symcheck.core.terms import LOCAL, OUTER_TRACK, Sort, Term, Var
 from symcheck.documents.source import Span
 from symcheck.resolve import traits
 from symcheck.resolve.conventions import Choices, chosen
-from symcheck.resolve.entries import Choice, Declaration, GivenMDP, Name, RandomVariable, Usage
+from symcheck.resolve.entries import Choice, Declaration, Entry, GivenMDP, Name, RandomVariable, Usage
 from symcheck.resolve.formulas.quantities import Quantity
 from symcheck.resolve.table import E, SymbolTable
 from symcheck.resolve.traits import Trait, Traits, V
@@ -64,6 +64,7 @@ class Gloss(NamedTuple):
     text: str
     meaning: str
     origin: str
+    serial: int | None = None  # of the entry that gives the meaning
 
 
 class Guess(NamedTuple):
@@ -220,6 +221,6 @@ class Scope:
     def void(self, reason: str, node: Node, directive: str | None = None) -> None:
         self.step.voids.append(Guess(reason, self.use or node.span, directive))
 
-    def gloss(self, node: Node, meaning: str, origin: str) -> None:
+    def gloss(self, node: Node, meaning: str, origin: str, entry: Entry | None = None) -> None:
         if self.use is None and self.step.noting:
-            self.step.glossary.append(Gloss(node.span, plain(node), meaning, origin))
+            self.step.glossary.append(Gloss(node.span, plain(node), meaning, origin, entry.serial if entry else None))

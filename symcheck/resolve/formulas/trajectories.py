@@ -13,17 +13,17 @@ from symcheck.syntax.tree import Node
 
 
 def origin(scope: Scope) -> int:
-    """Return the first time. A step that spells time 0 starts there, unless it is about a τ that starts later."""
+    """Return the first time. A step that spells time 0 starts there, unless it is about τ, which has one start."""
     step = scope.step
     if "time" in step.table.conventions:
         return int(step.choose("time"))
     symbols = [symbol for side in step.sides for symbol in letters.symbols_in(side)]
     at_zero = any(plain(time) == "0" for x in symbols if letters.sort_of(x) and (time := letters.time_of(x)))
+    about_tau = any(x.name == "τ" for x in symbols)
     if declared := step.look_up(Trajectory):
         from_zero = at_zero or any(x.sub and plain(x.sub) == "t=0" for x in symbols)
-        about_tau = scope.use or any(x.name == "τ" for x in symbols)
-        return 0 if from_zero and not about_tau else declared.start
-    return 0 if at_zero else int(step.choose("time"))
+        return 0 if from_zero and not (about_tau or scope.use) else declared.start
+    return 0 if at_zero and not about_tau else int(step.choose("time"))
 
 
 def start(node: Node | None, scope: Scope) -> Term:

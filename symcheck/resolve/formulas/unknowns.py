@@ -16,7 +16,8 @@ from symcheck.resolve.formulas.scope import Scope
 from symcheck.resolve.formulas.uses import Use, is_argument_list, use_of
 from symcheck.resolve.formulas.variables import at_time, element, integer, is_element, is_real, theta
 from symcheck.syntax.printing import plain, stem
-from symcheck.syntax.tree import Group, Node, Symbol, Unreadable, descendants, is_named, operands
+from symcheck.syntax.spellings import is_unknown
+from symcheck.syntax.tree import Group, Node, Symbol, Unreadable, descendants, is_named, operands, unknown_command
 
 
 def _along_trajectory(name: str, args: tuple[Term, ...], scope: Scope, use: Use) -> Term:
@@ -206,7 +207,7 @@ def _account_for(use: Use, declared: Declaration | None, unknown: _Unknown, has_
     symbol, step = use.symbol, scope.step
     has_action = ACTION.sort in (arg.result for arg in unknown.args)
     if declared:
-        scope.gloss(symbol, f"any function, declared on line {declared.line}", "declared")
+        scope.gloss(symbol, "any function, declared", "declared", declared)
     elif step.ask(traits.DIFFERENTIATED.of(unknown.name)):
         scope.gloss(symbol, "any real variable, as a derivative is taken by it", "default")
     elif (
@@ -264,7 +265,9 @@ def _slope(use: Use, scope: Scope) -> Quantity | None:
 def arbitrary(use: Use, scope: Scope) -> Quantity:
     symbol, step = use.symbol, scope.step
     if not (symbol.name.startswith(("\\text{", "\\math")) or symbol.name.isalpha()):
-        raise Unreadable(f"`{symbol.name}` is not a command or sign that symcheck knows", symbol.span)
+        if is_unknown(symbol.name):
+            raise unknown_command(symbol.name, symbol.span)
+        raise Unreadable(f"`{symbol.name}` can't be read in this place, or with these arguments", symbol.span)
     if (parameter := parameters.value(use, scope)) is not None:
         return parameter
     if (slope := _slope(use, scope)) is not None:
