@@ -27,14 +27,17 @@ def side_values(example: Counterexample) -> tuple[str, str]:
 
 
 def _decimal(value: str, digits: int) -> Decimal | str:
+    if value.startswith("≈") and value[-1].isdigit():
+        return Context(prec=digits).normalize(Decimal(value[1:]))
     match = _FRACTION.fullmatch(value)
     return Context(prec=digits).divide(Decimal(match[1]), Decimal(match[2] or 1)) if match else value
 
 
 def _shortened(value: str, digits: int) -> str:
-    if len(value) <= max(_LONGEST_EXACT_VALUE, digits) or not _FRACTION.fullmatch(value):
+    rounded = _decimal(value, digits)
+    if isinstance(rounded, str) or (value[0] != "≈" and len(value) <= max(_LONGEST_EXACT_VALUE, digits)):
         return value
-    return f"about {_decimal(value, digits)}"
+    return f"about {rounded:f}" if abs(rounded.adjusted()) < digits else f"about {rounded}"
 
 
 def facts(example: Counterexample) -> list[str]:

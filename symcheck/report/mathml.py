@@ -58,7 +58,7 @@ def _ranges(tokens: Sequence[Token], marked: Span) -> Iterator[tuple[int, int]]:
         for before in range(growth + 1):
             first, end = max(touched[0] - before, 0), touched[-1] + 1 + growth - before
             piece, after = tokens[first:end], tokens[end : end + 1]
-            is_whole = piece[0].text not in "_^" and not (after and after[0].text in "_^'" and len(piece) > 1)
+            is_whole = piece[0].text not in "_^" and not (after and after[0].text in "_^'")
             if is_whole and len(balanced(piece)) == len(piece) and any(x.text != " " for x in piece):
                 yield first, end
 

@@ -116,7 +116,8 @@ def shortened(text: str, longest: int | None = None) -> str:
 
 
 def given(hypotheses: Iterable[Given], longest: int | None = None) -> str:
-    return "; ".join(f"{shortened(x.text, longest)} (line {x.line})" for x in hypotheses)
+    texts = ((shortened(x.text, longest), x.line) for x in hypotheses)
+    return "; ".join(f"`{text}` (line {line})" if "\\" in text else f"{text} (line {line})" for text, line in texts)
 
 
 def why_unjudged(step: Step) -> str:

@@ -1,6 +1,7 @@
 """Run the examples of the guides: a block with a title is a file, and sessions must print what they show."""
 
 import doctest
+import json
 import re
 import shlex
 import shutil
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+import symcheck
 from symcheck.cli import main
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -40,3 +42,13 @@ def test_the_step_that_the_architecture_follows(tmp_path, monkeypatch):
     Path(name).write_text(content, encoding="utf-8")
     command, expected = re.search(r"^\$ (.*?)\n(.*?)^```", text, re.M | re.S).groups()
     assert output_of(command) == expected
+
+
+def test_the_problem_matcher_for_vs_code_reads_the_concise_format():
+    (task,) = json.loads(re.search(r"```json\n(.*?)```", (DOCS / "editors.md").read_text("utf-8"), re.S)[1])["tasks"]
+    report = symcheck.check_text("$$1 = 2$$\n\n$$1 = (2$$", name="a b.md").render("concise")
+    found = re.findall(task["problemMatcher"]["pattern"]["regexp"], report, re.M)
+    assert [x[:5] for x in found] == [
+        ("a b.md", "1", "5", "error", "false-step"),
+        ("a b.md", "3", "5", "warning", "unchecked-step"),
+    ]

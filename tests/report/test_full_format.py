@@ -11,6 +11,17 @@ from symcheck.report.terminal import Style
 SYMBOLIC = {"verdict": "holds", "evidence": "symbolic", "size": (3, 2)}
 
 
+@pytest.mark.parametrize(
+    ("values", "shown"),
+    [
+        (("≈0e-118", "≈-200.000000000000"), ("about 0", "about -200")),
+        (("≈0.0588915178281917", "1/2"), ("about 0.0588915", "1/2")),
+    ],
+)
+def test_the_digits_of_a_ball_are_cut_short(values, shown):
+    assert side_values(replace(TINY, left=values[0], right=values[1])) == shown
+
+
 def snippet(marked, width=120):
     lines = report(chain(marked, fails())).render("full", Style(width=width)).splitlines()
     return lines[3 : next(n for n, line in enumerate(lines) if "counterexample" in line)]
