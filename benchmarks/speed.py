@@ -1,12 +1,13 @@
 """Print every speed figure, each as a ratio to something that is timed in the same run.
 
-    python benchmarks/speed.py [--baseline SCRIPT] [--handouts FOLDER] [--notes FOLDER] [ROW ...]
+    python benchmarks/speed.py [--baseline SCRIPT] [--handouts FOLDER] [--notes FOLDER] [--release COMMAND] [ROW ...]
 
-SCRIPT proves the lemma with SymPy alone, as `SCRIPT cancel|ring STATES ACTIONS`. Rows whose input is not given are
-left out. Unix only.
+SCRIPT proves the lemma with SymPy alone, as `SCRIPT ring STATES ACTIONS`. COMMAND is the `symcheck` of the first
+release. Rows whose input is not given are left out. Linux only.
 """
 
 import argparse
+import asyncio
 import json
 import os
 import subprocess
@@ -18,16 +19,19 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import editing
 import workloads
 
 SYMCHECK = (sys.executable, "-m", "symcheck")
+CHECK = (*SYMCHECK, "check", "--output-format", "json")
+ONE_CORE = ("taskset", "-c", str(min(os.sched_getaffinity(0))))
 REPEATS = 3
 
 
 class Run(NamedTuple):
     seconds: float
     cpu_seconds: float
-    megabytes: float
+    megabytes: float  # of the largest process
     output: str
 
 
@@ -50,120 +54,110 @@ def in_process(setup: str, timed: str) -> float:
     return min(float(run(sys.executable, "-c", program).output) for _ in range(REPEATS))
 
 
-def evidence(report: Run) -> str:
-    return json.loads(report.output)["files"][0]["steps"][0]["evidence"]
+def scaling(size: int, command: Callable[[int], tuple[object, ...]]) -> str:
+    small, large = run(*command(size // 10)), run(*command(size))
+    ratios = f"{large.seconds / small.seconds:.1f}x the time and {large.megabytes / small.megabytes:.1f}x the memory"
+    return f"{size:,} take {ratios} of a tenth as many ({large.seconds:.1f} s, {large.megabytes:.0f} MB)"
 
 
 class Rows:
     def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
         self.options, self.scratch = options, scratch
-        self.lemma = scratch / "lemma.md"
-        self.lemma.write_text(workloads.LEMMA, "utf-8")
-        self.hundred = scratch / "hundred.md"
-        self.hundred.write_text(workloads.notes(0, 100), "utf-8")
+        self.hundred = self._file("hundred.md", workloads.notes(0, 100))
 
-    def sympy(self, method: str, size: int) -> Run:
-        return best(sys.executable, self.options.baseline, method, size, size)
+    def _file(self, name: str, text: str) -> Path:
+        (path := self.scratch / name.partition(".")[0] / name).parent.mkdir(exist_ok=True)
+        path.write_text(text, "utf-8")
+        return path
 
-    def check(self, *arguments: object) -> tuple[object, ...]:
-        return (*SYMCHECK, "check", "--output-format", "json", *arguments)
-
-    def lemma_3x3(self) -> str:
-        ours, theirs = best(*self.check("--size", "3x3", self.lemma)), self.sympy("ring", 3)
-        ratio = theirs.seconds / ours.seconds
-        return f"{ratio:.0f}x faster than tuned SymPy ({ours.seconds:.2f} s, {evidence(ours)}; {theirs.seconds:.1f} s)"
-
-    def lemma_2x2(self) -> str:
+    def lemma(self) -> str:
         setup = "import symcheck; symcheck.check_text('$$1 = 1$$')"
-        ours = in_process(setup, f"assert symcheck.check_text({workloads.LEMMA!r}).steps[0].evidence == 'symbolic'")
-        theirs = float(self.sympy("cancel", 2).output.split()[-2])
-        return f"{theirs / ours:.0f}x faster than plain SymPy ({1000 * ours:.1f} ms; {theirs:.1f} s)"
+        ours = in_process(setup, f"assert symcheck.check_text({workloads.LEMMA!r}).steps[0].proved")
+        theirs = float(run(sys.executable, self.options.baseline, "ring", 3, 3).output.split()[-2])
+        return f"{theirs / ours:.0f}x faster than tuned SymPy at 3x3 ({1000 * ours:.1f} ms; {theirs:.1f} s)"
 
-    def largest_size(self) -> str:
-        reached = "none"
-        for size in ("3x3", "4x3", "4x4", "5x3"):
-            report = run(*self.check("--size", size, self.lemma))
-            if report.seconds > 60 or evidence(report) != "symbolic":
-                break
-            reached = f"{size} in {report.seconds:.1f} s and {report.megabytes:.0f} MB"
-        return reached
+    def size(self) -> str:
+        lemma = self._file("lemma.md", workloads.LEMMA)
+        large, small = (best(*CHECK, "--size", size, lemma).seconds for size in ("8x8", "2x2"))
+        return f"8x8 takes {large / small:.2f}x as long as 2x2 ({large:.2f} s)"
 
     def handouts(self) -> str:
-        ours, theirs = best(*SYMCHECK, "check", self.options.handouts), best(sys.executable, "-c", "import sympy")
-        return f"{ours.seconds / theirs.seconds:.1f}x `import sympy` ({ours.seconds:.2f} s; {theirs.seconds:.2f} s)"
+        ours = best(*ONE_CORE, *SYMCHECK, "check", self.options.handouts).seconds
+        theirs = best(*ONE_CORE, sys.executable, "-c", "import sympy").seconds
+        return f"{ours / theirs:.1f}x `import sympy` ({ours:.2f} s; {theirs:.2f} s)"
 
     def notes(self) -> str:
-        ours, theirs = run(*SYMCHECK, "check", self.options.notes), self.sympy("cancel", 2)
-        times = f"{ours.seconds:.1f} s, {ours.megabytes:.0f} MB; {theirs.seconds:.1f} s"
-        return f"{ours.seconds / theirs.seconds:.1f}x plain SymPy ({times})"
+        runs = [run(*x, *CHECK[len(SYMCHECK) :], self.options.notes) for x in (SYMCHECK, [self.options.release])]
+        summaries = (json.loads(x.output)["summary"] for x in runs)
+        shown = (
+            f"{x.cpu_seconds:.0f} s, {x.megabytes:.0f} MB, {y['holds']} hold"
+            for x, y in zip(runs, summaries, strict=True)
+        )
+        return f"{runs[0].cpu_seconds / runs[1].cpu_seconds:.2f}x the release's CPU time ({'; '.join(shown)})"
 
-    def watch(self) -> str:
-        cold, text, waits = best(*SYMCHECK, "check", self.hundred), self.hundred.read_text("utf-8"), []
-        watched = self.scratch / "watched.md"
-        watched.write_text(text, "utf-8")
-        command = [*SYMCHECK, "check", "--watch", "--output-format", "concise", str(watched)]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
-            for edit in range(REPEATS + 1):
-                started = time.perf_counter()
-                next(line for line in process.stdout if line.startswith("100 steps"))
-                waits.append(time.perf_counter() - started)
-                time.sleep(0.3)
-                watched.write_text(text.replace("$$2 V", f"$$2 \\cdot 1^{{{edit + 1}}} V"), "utf-8")
-            process.terminate()
-        wait = min(waits[1:])
-        return f"{cold.seconds / wait:.0f}x faster than cold ({wait:.2f} s from save to report; {cold.seconds:.2f} s)"
+    def book(self) -> str:
+        main = workloads.write_book(self.scratch / "book", 2_000)
+        two, one = run(*CHECK, "-j2", main), run(*CHECK, "-j1", main)
+        assert one.output == two.output
+        return (
+            f"two cores are {one.seconds / two.seconds:.2f}x faster than one ({two.seconds:.1f} s; {one.seconds:.1f} s)"
+        )
+
+    def server(self) -> str:
+        cold, text = best(*ONE_CORE, *CHECK, self.hundred).seconds, self.hundred.read_text("utf-8")
+        edits = {"true": "$$52 \\cdot 1^{{{}}} V", "false": "$$52{} V"}
+        texts = {name: [text.replace("$$52 V", x.format(n)) for n in range(1, 6)] for name, x in edits.items()}
+        waits = {name: asyncio.run(editing.wait_after_edit(SYMCHECK, self.hundred, x)) for name, x in texts.items()}
+        shown = (
+            f"{cold / x:.0f}x sooner if the edited step is {name} ({1000 * x:.0f} ms)" for name, x in waits.items()
+        )
+        return f"{', '.join(shown)} than a cold check ({cold:.2f} s)"
 
     def interfaces(self) -> str:
-        command = best(*SYMCHECK, "check", self.hundred).seconds
-        api = best(sys.executable, "-c", f"import symcheck; symcheck.check({str(self.hundred)!r})").seconds
-        plugin = best(
-            sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--symcheck", self.hundred
-        ).seconds
+        command = best(*ONE_CORE, *SYMCHECK, "check", self.hundred).seconds
+        python = (*ONE_CORE, sys.executable)
+        api = best(*python, "-c", f"import symcheck; symcheck.check({str(self.hundred)!r})").seconds
+        alone = ("env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", *python, "-m", "pytest", "-p", "symcheck.pytest_plugin")
+        plugin = best(*alone, "-q", "-p", "no:cacheprovider", "--symcheck", self.hundred).seconds
         return f"API {api / command:.2f}x, pytest {plugin / command:.2f}x the command ({command:.2f} s for 100 steps)"
 
-    def _scaling(self, size: int, command: Callable[[int], tuple[object, ...]]) -> str:
-        small, large = run(*command(size // 10)), run(*command(size))
-        times = f"{large.seconds:.1f} s on {large.cpu_seconds / large.seconds:.1f} cores; {small.seconds:.1f} s"
-        return f"{large.seconds / small.seconds:.1f}x a tenth as many ({times})"
+    def _growing(self, text: Callable[[int], str], size: int) -> str:
+        return scaling(size, lambda n: (*CHECK, "-j1", self._file(f"{text.__name__}-{n}.md", text(n))))
 
     def steps(self) -> str:
-        return self._scaling(10_000, lambda n: self.check(workloads.write_notes(self.scratch / f"steps-{n}", n)))
+        return self._growing(lambda count: workloads.notes(0, count), 3_000)
 
     def definitions(self) -> str:
-        return self._scaling(3_000, lambda n: self.check(workloads.write_definitions(self.scratch / f"{n}.md", n)))
+        return self._growing(workloads.definitions, 3_000)
+
+    def hypotheses(self) -> str:
+        return self._growing(workloads.hypotheses, 1_000)
+
+    def scopes(self) -> str:
+        return self._growing(workloads.scopes, 1_000)
 
     def submissions(self) -> str:
         def grade(count: int) -> tuple[object, ...]:
             folder = workloads.write_submissions(self.scratch / f"proofs-{count}", count)
             return (*SYMCHECK, "grade", workloads.PROOF, folder, "--out", self.scratch / f"grades-{count}")
 
-        return self._scaling(1_000, grade)
+        return scaling(500, grade)
 
 
-NEEDS = {
-    "lemma_3x3": ["baseline"],
-    "lemma_2x2": ["baseline"],
-    "largest_size": [],
-    "handouts": ["handouts"],
-    "notes": ["baseline", "notes"],
-    "watch": [],
-    "interfaces": [],
-    "steps": [],
-    "definitions": [],
-    "submissions": [],
-}
+ROWS = [name for name in vars(Rows) if not name.startswith("_")]
+NEEDS = {"lemma": ["baseline"], "handouts": ["handouts"], "notes": ["release", "notes"]}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    for name in ("baseline", "handouts", "notes"):
+    for name in ("baseline", "handouts", "notes", "release"):
         parser.add_argument(f"--{name}", type=Path)
-    parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(NEEDS))
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(ROWS))
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         rows = Rows(options, Path(scratch))
-        for name in options.rows or NEEDS:
-            missing = [f"--{need}" for need in NEEDS[name] if not getattr(options, need)]
+        for name in options.rows or ROWS:
+            missing = [f"--{need}" for need in NEEDS.get(name, ()) if not getattr(options, need)]
             print(f"{name}: {'needs ' + ' and '.join(missing) if missing else getattr(rows, name)()}", flush=True)
 
 

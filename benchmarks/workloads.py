@@ -22,11 +22,13 @@ def notes(first: int, count: int) -> str:
     return "".join(f"Some words on the next step.\n\n$${step}$$\n\n" for step in steps)
 
 
-def write_notes(folder: Path, steps: int, per_file: int = 100) -> Path:
+def write_book(folder: Path, steps: int, per_chapter: int = 100) -> Path:
     folder.mkdir()
-    for first in range(0, steps, per_file):
-        (folder / f"notes-{first}.md").write_text(notes(first, per_file), "utf-8")
-    return folder
+    for first in range(0, steps, per_chapter):
+        (folder / f"chapter-{first}.tex").write_text("\\chapter{More}\n" + notes(first, per_chapter), "utf-8")
+    chapters = "".join(f"\\include{{chapter-{first}}}\n" for first in range(0, steps, per_chapter))
+    (folder / "main.tex").write_text(f"\\documentclass{{book}}\n\\begin{{document}}\n{chapters}\\end{{document}}\n")
+    return folder / "main.tex"
 
 
 def write_submissions(folder: Path, count: int) -> Path:
@@ -41,6 +43,15 @@ def write_submissions(folder: Path, count: int) -> Path:
     return folder
 
 
-def write_definitions(path: Path, count: int) -> Path:
-    path.write_text("".join(f"$$f_{{{n}}}(s) := V^\\pi(s) + {n}$$\n\n" for n in range(count)), "utf-8")
-    return path
+def definitions(count: int) -> str:
+    return "".join(f"$$f_{{{n}}}(s) := V^\\pi(s) + {n}$$\n\n" for n in range(count))
+
+
+def hypotheses(count: int) -> str:
+    """All of them stay in scope, and each step needs one."""
+    return "".join(f"Suppose $c_{{{n}}} > {n}$. Then\n\n$$2 c_{{{n}}} \\ge {2 * n}$$\n\n" for n in range(count))
+
+
+def scopes(count: int) -> str:
+    step = "Suppose $|r(s,a)| \\le K$. Then\n\n$$|V^\\pi(s)| \\le \\frac{K}{1-\\gamma}$$\n\n"
+    return "".join(f"## Section {n}\n\n{step.replace('K', str(n + 1))}" for n in range(count))

@@ -4,6 +4,7 @@ import threading
 
 import pytest
 
+import symcheck
 from symcheck.project.pool import map_in_pool
 
 
@@ -34,4 +35,15 @@ def test_an_interrupt_ends_busy_workers():
 
     with pytest.raises(KeyboardInterrupt):
         map_in_pool(never_end, range(8), 2, interrupt)
+    assert not multiprocessing.active_children()
+
+
+def test_helpers_on_one_long_file_change_no_verdict(tmp_path):
+    steps = [
+        rf"$${n} V^\pi(s) = {n + (n % 40 == 0)} \sum_a \pi(a|s) Q^\pi(s,a) + 0 \cdot r(s,a)$$" for n in range(2, 110)
+    ]
+    (tmp_path / "book.md").write_text("\n\n".join(steps))
+    helped = symcheck.check(tmp_path, jobs=2)
+    assert helped.summary["fails"] == 2
+    assert helped.render("json") == symcheck.check(tmp_path, jobs=1).render("json")
     assert not multiprocessing.active_children()

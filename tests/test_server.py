@@ -37,10 +37,12 @@ class Buffer:
         self.client.text_document_did_change(lsp.DidChangeTextDocumentParams(document, changes))
 
     async def diagnostics(self):
-        self.client.diagnostics.pop(self.uri, None)
-        while self.uri not in self.client.diagnostics:
+        """Pass over those that show a false step before it is explained."""
+        published = self.client.diagnostics
+        published.pop(self.uri, None)
+        while self.uri not in published or any(x.message.endswith("is false") for x in published[self.uri]):
             await self.client.wait_for_notification(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
-        return list(self.client.diagnostics[self.uri])
+        return list(published[self.uri])
 
     def at(self, piece):
         before = self.text[: self.text.rindex(piece)].split("\n")

@@ -21,7 +21,7 @@ from symcheck.search.hunt import GENERIC_SHAPES, Reach, Refuted, Search
 SYMBOLIC_WORK = 500_000  # at 2x2; it grows with the size that was asked for
 MAX_SYMBOLIC_WORK = 6_000_000
 SCREEN_WORK = 400_000
-GENERATIONS = 60
+FIRST_GENERATIONS, GENERATIONS = 4, 60
 FEW_EXTREMES, MANY_EXTREMES = 14, 120
 FEWEST_MODELS = 3
 FEWEST_BY_CHANCE = 12  # for a bound, when most models miss its hypotheses
@@ -39,6 +39,9 @@ class Judgement:
     witness: Witness | None = None
     reason: str = ""
     diverges: bool = False
+
+
+Judge = Callable[[Claim, tuple[int, int], int], Judgement]
 
 
 class Empty(NoValue):
@@ -106,6 +109,9 @@ def _decide(claim: Claim, size: tuple[int, int], seed: int) -> Judgement:
         search.glance()
     every_shape = search.generic(GENERIC_SHAPES[0], 2)
     _refuse_if_empty(search)
+    if claim.relation in ("<=", ">="):
+        # Most false bounds fall to a few generations, which cost far less than the search for a proof that isn't there.
+        search.evolve(FIRST_GENERATIONS, sizes=1)
     facts = _proof(analysis)
     if facts is not None and search.admitted:
         # A proof shows the claim wherever it has a value, and a series may have none at the end of a range.

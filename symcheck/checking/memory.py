@@ -18,12 +18,7 @@ _held: dict[Key, Question] = {}
 
 
 def key_of(table: SymbolTable, role: Hashable, *expressions: Expression) -> Key:
-    # Two bars mean a norm only where they touch.
-    texts = [
-        [(token.text, token.text == "|" and token.start - side.tokens[0].start) for token in side.tokens]
-        for side in expressions
-    ]
-    return table.content, role, *map(tuple, texts)
+    return table.content, role, *(side.spelling for side in expressions)
 
 
 def remember(key: Key, question: Question) -> None:

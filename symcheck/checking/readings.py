@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from symcheck.checking.judge import Judgement, judge, refutes, screen
+from symcheck.checking.judge import Judge, Judgement, judge, refutes, screen
 from symcheck.checking.options import Options
 from symcheck.checking.results import Place, Reading
 from symcheck.resolve.conventions import CONVENTIONS, Choices, chosen
@@ -68,8 +68,8 @@ class Agreement(NamedTuple):
 
 
 class Readings:
-    def __init__(self, options: Options, agreed: dict[str, Agreement] | None = None) -> None:
-        self.options, self.agreed = options, agreed or {}
+    def __init__(self, options: Options, agreed: dict[str, Agreement] | None = None, judge: Judge = judge) -> None:
+        self.options, self.agreed, self.judge = options, agreed or {}, judge
         self.choices: Choices = {key: agreement.value for key, agreement in self.agreed.items()}
         self.definitions: set[Question] = set()  # those of `held` by which the author defines a symbol
         self.held: list[Question] = []
@@ -79,7 +79,7 @@ class Readings:
         self.last_open: dict[tuple[str, str], int] = {}
 
     def _judge(self, read: Meaning, supports: Iterable[Support]) -> Judgement:
-        return judge(read.under(supports), self.options.size, self.options.seed)
+        return self.judge(read.under(supports), self.options.size, self.options.seed)
 
     def judged(self, question: Question, choices: Choices) -> Answer:
         """Judge a step under one reading, and with the hypotheses only if it does not hold without them."""
@@ -179,7 +179,8 @@ class Readings:
         if best.judgement.verdict in ("holds", "unchecked"):
             return best
         # A step that rests on a guess can't fail, so there is no need to rule out every far-fetched reading.
-        changes = GUESSED_CHANGES if best.meaning.guesses else len(CONVENTIONS)
+        has_unknowns = any(guess.is_about_a_symbol for guess in best.meaning.guesses)
+        changes = GUESSED_CHANGES - has_unknowns if best.meaning.guesses else len(CONVENTIONS)
         for choices in self.variants(question, self.choices, changes=changes):
             claim, witness = question.meaning(choices).claim, best.judgement.witness
             if claim is None or claim == best.meaning.claim or (witness and refutes(claim, witness.point)):
@@ -259,9 +260,11 @@ class Readings:
         return next((key for key, agreement in self.agreed.items() if question.place in agreement.outvoted), None)
 
     def _settling_place(self, key: str) -> Place:
-        users = (question for question in self.held if key in question.meaning(self.choices).consulted)
+        users = list(islice((x for x in self.held if key in x.meaning(self.choices).consulted), SETTLING_STEPS))
+        if [question.place for question in users] == [self.first_use[key]]:
+            return self.first_use[key]
         others = [value for value in CONVENTIONS[key].readings if value != chosen(self.choices, key)]
-        for _, question in zip(range(SETTLING_STEPS), users, strict=False):
+        for question in users:
             others = [value for value in others if self._unrefuted(question, self.choices | {key: value})]
             if not others:
                 return question.place

@@ -53,6 +53,7 @@ class Verdicts:
         # The false claims, and those of them by which the author defines a standard symbol.
         self.false: list[Question] = []
         self.false_definitions: set[Question] = set()
+        self.passes_over_claims = False  # for a walk that only needs to get to a later step
 
     def is_readable(self, side: Expression) -> bool:
         if isinstance(side.parsed, Unreadable):
@@ -120,7 +121,7 @@ class Verdicts:
                 self._define_as(case, plain(left))
             elif role.proposal and role.kind is Kind.DEFINITION:
                 self._define(case, said, role.proposal)
-            elif not skipped:
+            elif not skipped and not (self.passes_over_claims and role.kind is Kind.CLAIM):
                 self._judge(case, statement, said, role)
         except Unreadable as error:
             case.refuse(error)

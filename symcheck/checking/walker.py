@@ -8,6 +8,7 @@ from symcheck.checking import approximations, given_mdp
 from symcheck.checking.bugs import bug_as_warning, describe_bug
 from symcheck.checking.cases import Case
 from symcheck.checking.grounds import Grounds
+from symcheck.checking.judge import Judge, judge
 from symcheck.checking.marks import Marks
 from symcheck.checking.options import Options
 from symcheck.checking.readings import Agreement, Readings
@@ -60,7 +61,9 @@ def _spelled(cases: list[Case]) -> dict[tuple[str, str], list[Place]]:
     lines: dict[tuple[str, str], list[Place]] = {}
     for case in cases:
         sides = (case.right,) if case.previous else (case.left, case.right)
-        for reading in spelling.evidence(x.parsed for x in sides if not isinstance(x.parsed, Unreadable)):
+        for reading in spelling.evidence(
+            *(x for side in sides if not isinstance(x := side.placeless, Unreadable))
+        ).items():
             lines.setdefault(reading, []).extend(
                 [case.step.place] * (1 if case.step.verdict in ("holds", "fails") else 2)
             )
@@ -79,14 +82,16 @@ class Implication:
 
 
 class Walker:
-    def __init__(self, document: Document, options: Options, progress: Callable[[], None] | None = None) -> None:
-        self.document, self.options, self.progress = document, options, progress
+    def __init__(
+        self, document: Document, options: Options, progress: Callable[[], None] | None = None, judge: Judge = judge
+    ) -> None:
+        self.document, self.options, self.progress, self.judge = document, options, progress, judge
         # Called with each case as soon as it is judged, while the readings are still those of that moment.
         self.on_case: Callable[[Case], None] | None = None
         self._reset({})
 
     def _reset(self, agreed: dict[str, Agreement]) -> None:
-        self.argument, self.readings = Argument(), Readings(self.options, agreed)
+        self.argument, self.readings = Argument(), Readings(self.options, agreed, self.judge)
         self.verdicts = Verdicts(self.argument, self.readings, Grounds(self.readings))
         self.report = FileReport(self.document.source.path, problems=list(self.document.problems))
         self.marks = Marks(self.report)
@@ -186,7 +191,7 @@ class Walker:
 
     def _decide(self, case: Case, sign: str, statement: Statement, voice: Voice, opens: bool, skipped: bool) -> None:
         step, left, right = case.step, case.left, case.right
-        reason = claims_nothing(sign, left.parsed, right.parsed)
+        reason = claims_nothing(sign, left.placeless, right.placeless)
         if case.relation == sign == "approx" and approximations.decide(self.verdicts, case, statement, skipped):
             return
         if reason:
@@ -225,7 +230,8 @@ class Walker:
                 )
             else:
                 self._decide(case, sign.text, statement, voice, opens=not chain.started, skipped=skip is not None)
-            is_readable = step.verdict not in ("unchecked", "skipped") or self.verdicts.is_readable(right)
+            is_judged = step.verdict not in ("unchecked", "skipped")
+            is_readable = is_judged or self.verdicts.passes_over_claims or self.verdicts.is_readable(right)
         except Exception as error:
             case.table = case.question = case.answer = step.counterexample = None
             step.drop_evidence()

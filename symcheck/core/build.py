@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from math import prod
 from typing import Any, cast
 
@@ -13,6 +13,7 @@ from symcheck.core.terms import MOVE, Add, At, Mul, Named, Num, Over, Param, Pow
 LONGEST = 32
 
 
+@lru_cache(maxsize=256)
 def number(value: int | Fraction) -> Num:
     return Num(Fraction(value))
 

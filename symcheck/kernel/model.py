@@ -23,8 +23,9 @@ class Shape(NamedTuple):
 
     def size(self, sort: str) -> int:
         """An event happens or does not. A set that is not listed has as many elements as there are outcomes."""
-        known = {"state": self.states, "action": self.actions, "event": 2, **dict(self.sets)}
-        return int(sort) if sort.isdigit() else known.get(sort, self.outcomes)
+        if sort in ("state", "action"):
+            return self.states if sort == "state" else self.actions
+        return int(sort) if sort.isdigit() else 2 if sort == "event" else dict(self.sets).get(sort, self.outcomes)
 
 
 class Family(NamedTuple):

@@ -1,5 +1,6 @@
 """Rational functions: a FLINT polynomial over a product of known denominators, so that no gcd is ever taken."""
 
+from functools import cache
 from typing import Any
 
 from flint import arb, fmpq, fmpq_mpoly_ctx
@@ -19,10 +20,16 @@ class OutOfUnknowns(Exception):
     """The field was made too small; the caller starts again with a larger one."""
 
 
+@cache
+def _ring(unknowns: int) -> tuple[Any, tuple[Polynomial, ...]]:
+    context = fmpq_mpoly_ctx.get(("x", unknowns), "lex")
+    return context, tuple(context.gens())
+
+
 class Field:
     def __init__(self, unknowns: int) -> None:
-        self.context = fmpq_mpoly_ctx.get(("x", unknowns), "lex")
-        self.unused = list(reversed(self.context.gens()))
+        self.context, self.unknowns = _ring(unknowns)
+        self.unused = list(reversed(self.unknowns))
         self.factors: list[Polynomial] = []
         self.bytes_made = 0
 

@@ -1,5 +1,6 @@
 """Dense tables over finite variables. A term is evaluated for all values of its finite variables at once."""
 
+from array import array
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache, reduce
 from itertools import repeat
@@ -87,8 +88,13 @@ def union(tables: Iterable[Table]) -> tuple[Axis, ...]:
     return tuple(dict.fromkeys([axis for table in tables for axis in table.axes]))
 
 
+@lru_cache(maxsize=4096)
+def _joined(first: tuple[Axis, ...], second: tuple[Axis, ...]) -> tuple[Axis, ...]:
+    return tuple(dict.fromkeys(first + second))
+
+
 @lru_cache(maxsize=2048)
-def _offsets(source: tuple[Axis, ...], target: tuple[Axis, ...]) -> list[int]:
+def _offsets(source: tuple[Axis, ...], target: tuple[Axis, ...]) -> Sequence[int]:
     """For each entry of a table over `target`, where it lies in one over `source`; other source axes are at 0."""
     size_of(target)
     strides, stride = {}, 1
@@ -98,7 +104,7 @@ def _offsets(source: tuple[Axis, ...], target: tuple[Axis, ...]) -> list[int]:
     for axis in target:
         steps = [strides.get(axis, 0) * i for i in range(axis.size)]
         offsets = [offset + step for offset in offsets for step in steps]
-    return offsets
+    return offsets if len(offsets) < 256 else array("I", offsets)
 
 
 def spread(table: Table, axes: tuple[Axis, ...]) -> list[Number]:
@@ -115,7 +121,7 @@ def _charge(data: Sequence[Number]) -> None:
 
 
 def combine(function: Callable[[Number, Number], Number], left: Table, right: Table) -> Table:
-    axes = left.axes if left.axes == right.axes or not right.axes else union((left, right))
+    axes = left.axes if left.axes == right.axes or not right.axes else _joined(left.axes, right.axes)
     data = list(map(function, spread(left, axes), spread(right, axes) if right.axes else repeat(right.data[0])))
     _charge(data)
     return Table(axes, data)

@@ -20,15 +20,24 @@ def check_document(
 
     Each file that is `asked` for gets a report. Unless the document itself is among them, no other file does.
     """
-    return reports(Walker(document, options, progress), asked)
+    return finish(Walker(document, options, progress), asked)
 
 
-def reports(walker: Walker, asked: Sequence[Path] = ()) -> list[FileReport]:
+def finish(walker: Walker, asked: Sequence[Path], on_verdicts: Callable[[], None] | None = None) -> list[FileReport]:
+    """Judge the steps, and then explain those of the files that were asked for."""
     whole, real = walker.walk(), cache(os.path.realpath)
+    if on_verdicts:
+        on_verdicts()
+    if walker.options.explain:
+        wanted = {real(path) for path in asked} or {real(whole.path)}
+        explain(walker.cases, walker.readings, lambda x: bool(wanted & {real(x), real(whole.path)}), walker.progress)
+    return reports(whole, asked)
+
+
+def reports(whole: FileReport, asked: Sequence[Path]) -> list[FileReport]:
+    real = cache(os.path.realpath)
     files = {real(path): FileReport(str(path), included_from=whole.path) for path in asked}
     is_whole = not asked or real(whole.path) in files
-    if walker.options.explain:
-        explain(walker.cases, walker.readings, lambda path: is_whole or real(path) in files, walker.progress)
     if is_whole:
         files = {real(whole.path): replace(whole, steps=[])} | {x: y for x, y in files.items() if x != real(whole.path)}
     else:

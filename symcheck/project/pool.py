@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 Input = TypeVar("Input")
@@ -76,6 +77,30 @@ def _interrupts_held() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
+def helpers(count: int, work: Callable[[Connection], None]) -> Iterator[list[Connection]]:
+    """Run `work` in some processes for as long as a block lasts. Yield the ends at which what they send arrives."""
+    pipes = [multiprocessing.Pipe(duplex=False) for _ in range(count)]
+    processes = [multiprocessing.Process(target=_help, args=(work, end), daemon=True) for _, end in pipes]
+    try:
+        with _interrupts_held():
+            for process in processes:
+                process.start()
+        yield [end for end, _ in pipes]
+    finally:
+        for process in (process for process in processes if process.pid):
+            process.terminate()
+            process.join()
+        for end in (end for pipe in pipes for end in pipe):
+            end.close()
+
+
+def _help(work: Callable[[Connection], None], end: Connection) -> None:
+    _start_worker(None)
+    with suppress(Exception):  # The main process does the same work, and reports what goes wrong in it.
+        work(end)
 
 
 def _start_worker(ticks: Any) -> None:

@@ -11,12 +11,14 @@ from symcheck.checking.results import FileReport
 from symcheck.documents import Math
 from symcheck.project.baseline import DEFAULT_NAME, Baseline, BaselineError
 from symcheck.project.discovery import Plan, Target, bug, discover, load
-from symcheck.project.engine import check_document
+from symcheck.project.engine import check_document, finish
 from symcheck.report import Report
 from symcheck.report.outcome import path_problem
 
 # Starting a pool costs about as much as checking this many tokens of displayed math.
 _TOKENS_WORTH_A_POOL = 700
+_TOKENS_WORTH_HELPERS = 4_000
+_MOST_HELPERS = 3  # The main walk, which reads every step, could not keep up with more.
 _MOST_JOBS = 60  # Windows allows no more
 
 
@@ -47,12 +49,14 @@ def check_targets(
     targets: Sequence[Target], options: Options, jobs: int | None = 1, listener: ProgressListener | None = None
 ) -> Results:
     weights = [_weight(target) for target in targets]
-    # The largest file takes as long either way, so only the rest can be saved.
-    if jobs is None and sum(weights) - max(weights, default=0) <= _TOKENS_WORTH_A_POOL:
-        jobs = 1
-    jobs = process_count(jobs, sum(map(bool, weights)))
-    if jobs > 1:
-        return _check_in_pool(targets, weights, options, jobs, listener)
+    largest, rest = max(weights, default=0), sum(weights) - max(weights, default=0)
+    # A pool saves at most the time of the other files. Where one file is most of the work, its steps are shared out.
+    is_one_book = largest > max(_TOKENS_WORTH_HELPERS, 4 * rest)
+    helpers = min(process_count(jobs, _MOST_JOBS) - 1, _MOST_HELPERS) if is_one_book else 0
+    if not is_one_book and (jobs or rest > _TOKENS_WORTH_A_POOL):
+        processes = process_count(jobs, sum(map(bool, weights)))
+        if processes > 1:
+            return _check_in_pool(targets, weights, options, processes, listener)
     results: Results = []
     steps_done = 0
 
@@ -62,8 +66,8 @@ def check_targets(
         if listener:
             listener(Progress(len(targets), len(results), steps_done))
 
-    for target in targets:
-        results.append(_check(target, options, tick))
+    for target, weight in zip(targets, weights, strict=True):
+        results.append(_check(target, options, tick, helpers if weight == largest else 0))
     return results
 
 
@@ -77,8 +81,13 @@ def process_count(jobs: int | None, inputs: int) -> int:
     return max(1, min(jobs or cores, inputs, _MOST_JOBS))
 
 
-def _check(target: Target, options: Options, tick: Callable[[], None]) -> list[FileReport]:
+def _check(target: Target, options: Options, tick: Callable[[], None], helpers: int = 0) -> list[FileReport]:
     try:
+        if helpers:
+            from symcheck.project.lookahead import helped_walker
+
+            with helped_walker(target, options, tick, helpers) as walker:
+                return finish(walker, target.asked)
         return check_document(target.document, options, tick, target.asked)
     except Exception as error:
         return [FileReport(str(target.path), problems=[bug(target.path, error)])]

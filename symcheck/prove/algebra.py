@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from fractions import Fraction
+from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple, Union
 
@@ -142,9 +143,15 @@ def parts_of(args: Iterable[Argument]) -> Iterator[Argument]:
             yield from parts_of(arg.args)
 
 
+@lru_cache(maxsize=4096)
+def _names(factor: Atom) -> frozenset[Index | int]:
+    parts = (x for x in parts_of(factor.args) if not isinstance(x, Atom))
+    return frozenset(name for x in parts for name in ([x] if isinstance(x, Index) else dict(x.parts)))
+
+
 def mentions(arg: Argument, name: Index | int) -> bool:
     if isinstance(arg, Atom):
-        return any(mentions(part, name) for part in arg.args)
+        return name in _names(arg)
     return arg == name if isinstance(arg, Index) else any(own == name for own, _ in arg.parts)
 
 
@@ -201,7 +208,7 @@ def _product(left: Monomial, right: Monomial) -> Monomial | None:
     atoms, limits = _collected([*left.atoms.items(), *right.atoms.items()]), left.limits | right.limits
     if is_empty(limits) or any(x.head is EPSILON and exponent > 1 for x, exponent in atoms.items()):
         return None
-    coefficient = left.coefficient * right.coefficient
+    coefficient = left.coefficient if right.coefficient == 1 else left.coefficient * right.coefficient
     return Monomial(coefficient, atoms, left.indices | right.indices, left.counters | right.counters, limits)
 
 
@@ -230,7 +237,8 @@ def where(limits: Limits, *counters: int) -> Polynomial:
 
 
 def without(monomial: Monomial, *factors: Atom) -> Monomial:
-    return monomial._replace(atoms={x: exponent for x, exponent in monomial.atoms.items() if x not in factors})
+    atoms = {x: exponent for x, exponent in monomial.atoms.items() if x not in factors}
+    return Monomial(monomial.coefficient, atoms, *monomial[2:])
 
 
 def only(monomial: Monomial, *factors: Atom) -> Monomial:

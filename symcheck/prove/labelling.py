@@ -20,20 +20,23 @@ class _Writer:
         self.names: dict[Index | int, int] = {}
         self.integers: list[tuple[Atom, Form]] = []  # those that were left out, each with the factor that has it
 
-    def _name(self, name: Index | int, is_bound: bool) -> tuple[int, int]:
-        if not is_bound:
-            return 0, name.serial if isinstance(name, Index) else name
+    def _counter(self, name: int) -> tuple[int, int]:
+        if name not in self.monomial.counters:
+            return 0, name
         return 1, self.names.setdefault(name, len(self.names)) if self.numbers else 0
 
     def form(self, form: Form) -> Key:
-        names = ((*self._name(name, name in self.monomial.counters), multiple) for name, multiple in form.parts)
+        names = ((*self._counter(name), multiple) for name, multiple in form.parts)
         return 3, form.constant, *sorted(names)
 
     def argument(self, arg: Argument, factor: Atom) -> Key:
-        if isinstance(arg, Index):
-            return self._name(arg, arg in self.monomial.indices)
+        if type(arg) is Index:
+            if arg not in self.monomial.indices:
+                return 0, arg.serial
+            return 1, self.names.setdefault(arg, len(self.names)) if self.numbers else 0
         if isinstance(arg, Atom):
             return 2, arg.head.serial, *[self.argument(part, factor) for part in arg.args]
+        assert isinstance(arg, Form)
         if self.keeps_integers:
             return self.form(arg)
         self.integers.append((factor, arg.plus(variable(TICK), -arg.multiple(TICK))))
@@ -45,6 +48,9 @@ class _Writer:
 
 def _orders(monomial: Monomial, factors: list[tuple[Atom, Exponent]], keeps_integers: bool) -> list[list[int]]:
     """Sort the factors by their shapes and those of their neighbours, and return each way to break the ties."""
+    heads = [factor.head.serial for factor, _ in factors]
+    if len(set(heads)) == len(heads):
+        return [sorted(range(len(heads)), key=heads.__getitem__)]
     blind = _Writer(monomial, keeps_integers, numbers=False)
     shapes: list[Key] = [blind.factor(*factor) for factor in factors]
     if len(set(shapes)) < len(shapes):

@@ -38,7 +38,7 @@ class Scalars:
 
     def _sign_of_polynomial(self, polynomial: Any) -> int | None:
         """With u/(1 + u) for each fraction, all unknowns are at least 0. Coefficients of one sign then decide."""
-        heads, gens = list(self.unknowns), self.field.context.gens()
+        heads, gens = list(self.unknowns), self.field.unknowns
         used = [(i, heads[i], int(degree)) for i, degree in enumerate(polynomial.degrees()) if degree > 0]
         spread = self.field.context.constant(0)
         for powers, coefficient in polynomial.terms():

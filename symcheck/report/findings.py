@@ -87,7 +87,7 @@ class Finding:
     @property
     def brief(self) -> str:
         """The headline, with the two values where there is no source line to put them under."""
-        example = self.steps[0].counterexample if self.code == "false-step" else None
+        example = self.steps[0].counterexample if self.code == "false-step" and self.steps else None
         return f"{self.headline}: {_compared(example)}" if example else self.headline
 
     @property

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from symcheck.core.linear import constant
 from symcheck.core.once import once
+from symcheck.core.subjects import filed_under
 from symcheck.core.terms import Domain, Sort, Term, Test
 from symcheck.resolve.conventions import CONVENTIONS
 from symcheck.resolve.letters import EXPECTATIONS, PROBABILITIES, REWARD_NAMES, mentions, symbols_in
@@ -262,6 +263,11 @@ class Hypothesis(Entry):
     bounds: frozenset[Hashable] = frozenset()
     # Whether it is about the values that its free variables have in a step, rather than about all values.
     particular: bool = False
+
+    @property
+    def subjects(self) -> tuple[Hashable, ...]:
+        spelled = (self.node, *map(Symbol, self.node.names))
+        return None, *spelled, *(frozenset([bound]) for bound in self.bounds), *filed_under(*self.tests)
 
 
 class Force(IntEnum):

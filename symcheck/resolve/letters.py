@@ -33,14 +33,19 @@ SETS = {name: sort for letter, sort in _SET_LETTERS.items() for name in (letter,
 SETS |= {"\\mathbb{S}": "state", "\\mathbb{A}": "action"}
 
 
+_TIMED, _TIMES = STATES | ACTIONS | REWARDS, INTEGERS | {"τ", "u"}
+
+
 def is_index(node: Node | None, letters: frozenset[str] = INTEGERS) -> bool:
     """Whether a script is an integer expression, such as `t + 1` or `min(t + n, T)`."""
+    if isinstance(node, Symbol):
+        is_listed = node.name in letters and node.sup is None and (node.sub is None or isinstance(node.sub, Number))
+        return is_listed or node.name[0] == "#"
     match node:
+        case None:
+            return False
         case Number():
             return node.value.denominator == 1
-        case Symbol():
-            plain_index = node.sup is None and (node.sub is None or isinstance(node.sub, Number))
-            return node.name[0] == "#" or (node.name in letters and plain_index)
         case Sum():
             return all(is_index(term, INDICES) for term in node.terms)
         case Group("(", body, None, None):
@@ -54,14 +59,14 @@ def is_index(node: Node | None, letters: frozenset[str] = INTEGERS) -> bool:
 
 def time_of(node: Node) -> Node | None:
     """Return the time of a symbol such as `s_t` or `r^{t+1}`."""
-    if not isinstance(node, Symbol) or node.accent or node.primes or node.name not in STATES | ACTIONS | REWARDS:
+    if not isinstance(node, Symbol) or node.accent or node.primes or node.name not in _TIMED:
         return None
     if node.sub is None and not isinstance(node.sup, Group) and Symbol("t") in (linear(node.sup) or ()):
         return node.sup
     # a^2 is a square, but s^0 and a^k can only be times.
     if node.sub is None and node.name in "sa" and is_index(node.sup) and constant(linear(node.sup)) in (None, 0, 1):
         return node.sup
-    return node.sub if is_index(node.sub, INTEGERS | {"τ", "u"}) else None
+    return node.sub if is_index(node.sub, _TIMES) else None
 
 
 def sort_of(node: Node) -> Sort | None:

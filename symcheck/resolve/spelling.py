@@ -1,7 +1,8 @@
 """What the spelling of a formula says about the conventions, whether or not the formula can be judged."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from symcheck.core.linear import constant
 from symcheck.resolve import letters
@@ -23,15 +24,18 @@ def _first_times(symbols: list[Symbol]) -> Iterator[int | None]:
             yield constant(linear(start))
 
 
-def evidence(sides: Iterable[Node]) -> Iterator[tuple[str, str]]:
-    """Yield each convention for which the two sides of a step are spelled as one reading has it, with that reading."""
+@lru_cache(maxsize=4096)
+def evidence(*sides: Node) -> dict[str, str]:
+    """Return each convention for which the two sides of a step are spelled as one reading has it, with that reading."""
     symbols = [symbol for side in sides for symbol in letters.symbols_in(side)]
+    found = {}
     if starts := {0, 1}.intersection(_first_times(symbols)):
-        yield "time", str(min(starts))
+        found["time"] = str(min(starts))
     leads = {gap(letters.time_of(x), Symbol("t")) for x in symbols if x.name in letters.REWARDS}
     is_of_a_move = any(letters.sort_of(x) and x.name not in letters.REWARDS and x.sub == Symbol("t") for x in symbols)
     if is_of_a_move and (firsts := {0, 1}.intersection(leads)):
-        yield "first-reward", "t+1" if min(firsts) else "t"
+        found["first-reward"] = "t+1" if min(firsts) else "t"
+    return found
 
 
 def with_parameters(*sides: Node) -> tuple[Node, ...]:

@@ -5,7 +5,7 @@ A table is never changed, so an earlier step can be read again in its own. Table
 
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 from rpds import HashTrieMap, List
@@ -72,7 +72,14 @@ class SymbolTable:
                 yield entry
 
     def latest(self, kind: type[E], subject: Hashable = None) -> E | None:
-        return next(self.find(kind, subject), None)
+        if (key := (kind, subject)) not in self._latest:
+            self._latest[key] = next(self.find(kind, subject), None)
+        found: E | None = self._latest[key]
+        return found
+
+    @once
+    def _latest(self) -> dict[Any, Any]:
+        return {}
 
     def definitions(self, name: Name, integers: tuple[Node, ...] = (), as_of: int | None = None) -> list[Definition]:
         """Return the cases of a definition, the earliest first; of f_1, f_2, ..., only the one that `integers` name.
@@ -96,12 +103,10 @@ class SymbolTable:
     def conventions(self) -> Choices:
         return {choice.key: choice.value for choice in reversed(list(self.find(Choice)))}
 
-    @once
-    def hypotheses(self) -> list[Hypothesis]:
-        """The hypotheses in scope that no later one has replaced, the earliest first."""
-        kept, bounded = [], set[Hashable]()
-        for hypothesis in self.find(Hypothesis):
-            if not hypothesis.bounds or not hypothesis.bounds <= bounded:
-                kept.append(hypothesis)
-            bounded |= hypothesis.bounds
-        return kept[::-1]
+    def hypotheses(self, *subjects: Hashable) -> list[Hypothesis]:
+        """Return the hypotheses on some subjects that no later one has replaced, the earliest first."""
+        found = {x.serial: x for subject in subjects for x in self.find(Hypothesis, subject)}
+        return [x for _, x in sorted(found.items()) if not x.bounds or x in self._setting(x.bounds)]
+
+    def _setting(self, bounds: frozenset[Hashable]) -> list[Hypothesis | None]:
+        return [self.latest(Hypothesis, frozenset([bound])) for bound in bounds]

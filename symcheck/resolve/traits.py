@@ -4,7 +4,8 @@ A reader notes a trait where it sees it, and asks for it where it matters. A tra
 table, with its line. One that has words is printed by `symcheck explain`.
 """
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from functools import lru_cache
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from symcheck.core.terms import Sort, Term, Var
@@ -18,9 +19,7 @@ class Kind(Generic[V]):
 
     def __init__(self, symbol: str = "", words: str = "", lasts: bool = False) -> None:
         self.symbol, self.words, self.lasts = symbol, words, lasts
-
-    def of(self, subject: Hashable = None) -> "Trait[V]":
-        return Trait(self, subject)
+        self.of: Callable[..., Trait[V]] = lru_cache(maxsize=512)(lambda subject=None: Trait(self, subject))
 
 
 class Trait(NamedTuple, Generic[V]):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import cycle
+from itertools import cycle, islice
 from math import inf
 from random import Random
 from typing import NamedTuple
@@ -200,10 +200,10 @@ class Search:
             return budget.spent
         return inf
 
-    def evolve(self, generations: int) -> bool:
+    def evolve(self, generations: int, sizes: int | None = None) -> bool:
         """Search small models. Return whether batches could be used."""
         found = False
-        for layout, integers in ladder.small(self.analysis, self.valuations, self.random):
+        for layout, integers in islice(ladder.small(self.analysis, self.valuations, self.random), sizes):
             with limited(RUNG_WORK), suppress(OverLimit):
                 found |= self._evolve(layout, integers, generations)
         return found

@@ -5,7 +5,8 @@ generation of a search, on arrays with one entry for each model. Equal operation
 """
 
 import operator
-from collections.abc import Callable, Hashable
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from flint import arb, fmpq
 from symcheck.kernel.budget import spend
 from symcheck.kernel.errors import Unsupported
 from symcheck.kernel.numbers import Batch, Dual, Number, level_of, rate_of, value_of
+from symcheck.search.lumping import classes
 
 Array = Any
 POLICY_ITERATIONS = 6
@@ -76,13 +78,16 @@ class Node(Batch):
         self.tape, self.place = tape, place
 
     def _with(self, function: Callable[..., Array], other: Number) -> Any:
-        if type(other) is not Node and isinstance(other, Dual):
-            return NotImplemented
-        first, second = self.place, self.tape.node(other).place
-        return self.tape.record(function, (first, second) if first < second else (second, first))
+        tape = self.tape
+        if type(other) is not Node:
+            if isinstance(other, Dual):
+                return NotImplemented
+            other = tape.node(other)
+        places = (self.place, other.place) if self.place < other.place else (other.place, self.place)
+        return tape.known.get((function, places)) or tape.record(function, places)
 
     def __add__(self, other: Number) -> Any:
-        return self._with(operator.add, other) if other else self
+        return self._with(operator.add, other) if type(other) is Node or other else self
 
     def __mul__(self, other: Number) -> Any:
         if type(other) is fmpq and (other == 1 or not other):
@@ -118,15 +123,7 @@ class Node(Batch):
                 )
                 return Dual(value, rate, level)
             return tape.call(_entry, tape.stacked(data), place)
-        size = len(args[0])
-        if function == "solve":
-            flat = tape.call(
-                _solutions, tape.constant(size), *(tape.stacked([x for row in rows for x in row]) for rows in args)
-            )
-            return [[tape.row(flat, side * size + i) for i in range(size)] for side in range(len(args[1]))]
-        moves, rewards = [x for rows in args[0] for row in rows for x in row], [x for row in args[1] for x in row]
-        values = tape.call(_optimal_values, tape.constant(size), tape.stacked(moves), tape.stacked(rewards))
-        return [tape.row(values, state) for state in range(size)]
+        return tape.solutions(*args) if function == "solve" else tape.optimal_values(*args)
 
 
 class Tape:
@@ -167,6 +164,38 @@ class Tape:
 
     def row(self, stacked: Node, place: int) -> Node:
         return self.call(operator.getitem, stacked, self.constant(place))
+
+    def _places(self, numbers: Iterable[Number]) -> tuple[int, ...]:
+        return tuple([x.place if type(x) is Node else self.node(x).place for x in numbers])
+
+    def _merged(self, row: list[Number], kinds: list[int]) -> list[Number]:
+        """Add up the entries of each class."""
+        sums: list[Number] = [fmpq(0)] * (max(kinds) + 1)
+        for (kind, place), count in Counter(zip(kinds, self._places(row), strict=True)).items():
+            sums[kind] += Node(self, place) * fmpq(count)
+        return sums
+
+    def solutions(self, matrix: list[list[Number]], rights: list[list[Number]]) -> list[list[Node]]:
+        columns = map(self._places, zip(*rights, strict=True))
+        kinds = classes([[(right, self._places(row))] for right, row in zip(columns, matrix, strict=True)])
+        firsts = [kinds.index(kind) for kind in range(max(kinds) + 1)]
+        entries = self.stacked([x for first in firsts for x in self._merged(matrix[first], kinds)])
+        sides = self.stacked([right[first] for right in rights for first in firsts])
+        flat = self.call(_solutions, self.constant(len(firsts)), entries, sides)
+        return [[self.row(flat, side * len(firsts) + kind) for kind in kinds] for side in range(len(rights))]
+
+    def optimal_values(self, moves: list[list[list[Number]]], rewards: list[list[Number]]) -> list[Node]:
+        rows = [
+            list(zip(self._places(x), map(self._places, y), strict=True)) for x, y in zip(rewards, moves, strict=True)
+        ]
+        kinds = classes(rows)
+        firsts = [kinds.index(kind) for kind in range(max(kinds) + 1)]
+        actions = {tuple(rows[first][action] for first in firsts): action for action in range(len(rewards[0]))}.values()
+        pairs = [(first, action) for first in firsts for action in actions]
+        entries = self.stacked([x for state, action in pairs for x in self._merged(moves[state][action], kinds)])
+        gains = self.stacked([rewards[state][action] for state, action in pairs])
+        values = self.call(_optimal_values, self.constant(len(firsts)), entries, gains)
+        return [self.row(values, kind) for kind in kinds]
 
     def keep_only(self, outputs: list[Node]) -> int:
         """Drop the steps that the outputs don't need. Return the work of one replay."""

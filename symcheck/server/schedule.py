@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -50,11 +51,21 @@ class Schedule:
         if edits != self._edits:
             raise _Stale
 
+    def _publish_early(self, edits: int, results: dict[Path, Checked]) -> None:
+        """A step that newly fails is shown at once, as the search for its fix takes longer than the check."""
+        for path, checked in results.items() if edits == self._edits else ():
+            known = self.checked[path].failures if path in self.checked else {}
+            if not checked.failures.keys() <= known.keys():
+                bare = [replace(x, notes=[], steps=()) if x.severity == "error" else x for x in checked.findings]
+                self._publish(path, checked._replace(findings=bare))
+
     async def _work(self) -> None:
+        in_loop: Callable[..., object] = asyncio.get_running_loop().call_soon_threadsafe
         while self._waiting:
             tick = partial(self._give_up_if_stale, self._edits)
+            early = partial(in_loop, self._publish_early, self._edits)
             try:
-                results = await asyncio.to_thread(check, self._waiting, dict(self.texts), self._options, tick)
+                results = await asyncio.to_thread(check, self._waiting, dict(self.texts), self._options, tick, early)
                 tick()
             except _Stale:
                 continue

@@ -1,7 +1,7 @@
 """Cut a formula into statements: chains of expressions with relation signs between them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -22,6 +22,8 @@ from symcheck.syntax.segments import (
 from symcheck.syntax.tree import Node, Unreadable
 
 PROVISO = re.compile(r"(if|when|assuming|provided|for)\b")
+REMEMBERED_TREES = 4_096
+_trees: dict[Hashable, Node | Unreadable] = {}
 
 
 @dataclass
@@ -44,6 +46,18 @@ class Expression:
             return error
         except RecursionError:
             return Unreadable("it is nested too deeply", self.span)
+
+    @cached_property
+    def spelling(self) -> Hashable:
+        """All that its tree depends on, but for the place. Two bars mean a norm only where they touch."""
+        return tuple([(x.text, x.text == "|" and x.start - self.tokens[0].start) for x in self.tokens])
+
+    @property
+    def placeless(self) -> Node | Unreadable:
+        """The tree of this expression or of one that is spelled the same, so its spans are of no use."""
+        if len(_trees) > REMEMBERED_TREES:
+            _trees.clear()
+        return _trees.get(self.spelling) or _trees.setdefault(self.spelling, self.parsed)
 
     @property
     def tree(self) -> Node:

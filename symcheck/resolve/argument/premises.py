@@ -125,7 +125,7 @@ def opposites(table: SymbolTable, link: Joined) -> list[Hypothesis]:
     others = {"<": (">", ">="), ">": ("<", "<=")}.get(link.signs[0][0], ())
     same = (link.signs[0][0], link.signs[0][0] + "=") if others else ()
     nodes = {relation(x, *link.operands) for x in others} | {relation(x, *link.operands[::-1]) for x in same}
-    return [hypothesis for hypothesis in table.hypotheses if hypothesis.node in nodes]
+    return table.hypotheses(*nodes)
 
 
 def _with_unknown_values(table: SymbolTable, link: Joined, origin: Origin) -> SymbolTable:

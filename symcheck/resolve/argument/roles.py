@@ -138,7 +138,9 @@ class Utterance:
 
     def _is_solved_for(self, symbol: Symbol) -> bool:
         """Whether a premise ties the symbol to others, so that an equation for it is a consequence."""
-        is_tied = any(symbol in letters.symbols_in(x.node) for x in self.table.hypotheses if not x.bounds)
+        is_tied = any(
+            symbol in letters.symbols_in(x.node) for x in self.table.hypotheses(Symbol(symbol.name)) if not x.bounds
+        )
         return is_tied and not self.is_said_to_define
 
     def _builds_on_any_function(self, proposal: Proposal) -> bool:

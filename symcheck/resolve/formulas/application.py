@@ -211,7 +211,11 @@ def _cases(use: Use, scope: Scope) -> list[Definition]:
 
 
 def _defined(symbol: Symbol, following: Node | None, scope: Scope) -> tuple[Quantity, Group | None] | None:
-    if symbol.name == "π" or not any(scope.step.table.find(Definition, stem(symbol), scope.as_of)):
+    table, name = scope.step.table, stem(symbol)
+    is_defined = (
+        table.latest(Definition, name) if scope.as_of is None else any(table.find(Definition, name, scope.as_of))
+    )
+    if symbol.name == "π" or not is_defined:
         return None
     # A parameter that is bound here, or that a derivative moves, is a variable whatever it was once set to.
     if isinstance(scope.names.get(plain(symbol)), Theta) or any(x.name == plain(symbol) for x in scope.tangents):

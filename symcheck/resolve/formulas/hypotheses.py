@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from symcheck.core import terms as t
 from symcheck.core.canonical import canonical
+from symcheck.core.subjects import family, sought_under
 from symcheck.resolve.entries import Hypothesis
 from symcheck.resolve.formulas.relations import ENTRY_NAMES, tests_of
 from symcheck.resolve.formulas.scope import Scope
+from symcheck.resolve.table import SymbolTable
 from symcheck.syntax.printing import plain
 from symcheck.syntax.tree import Node, Unreadable
 
@@ -28,14 +30,9 @@ class Support(NamedTuple):
         return not any(isinstance(side, t.Param) and side.domain == "unit" for side in sides)
 
 
-def _family(name: str) -> str:
-    """The factors of one joint law, such as p(z) and p(x|z), are one subject."""
-    return name.partition("(")[0] if name.endswith(")") and not name.startswith("(") else name
-
-
 def _subjects(*terms: t.Term) -> frozenset[str | t.Var]:
     integers = (var for term in terms for var in term.scalars)
-    return frozenset[str | t.Var](integers).union(_family(name) for term in terms for name in term.parameters)
+    return frozenset[str | t.Var](integers).union(family(name) for term in terms for name in term.parameters)
 
 
 def _can_be_met_by(hypothesis: Hypothesis, private: set[str | t.Var]) -> bool:
@@ -56,8 +53,19 @@ def _names_elements(*terms: t.Term) -> bool:
     return any(isinstance(part, t.Element) and part.sort != "event" for part in t.walk(*terms))
 
 
-def bearing_on(sides: tuple[t.Term, ...], hypotheses: list[Hypothesis]) -> list[Hypothesis]:
-    own = _subjects(*sides)
+def _connected(sides: tuple[t.Term, ...], table: SymbolTable) -> list[Hypothesis]:
+    subjects = sought_under(*sides)
+    while True:
+        found = table.hypotheses(*subjects)
+        if (more := sought_under(*(test for x in found for test in x.tests))) <= subjects:
+            return found
+        subjects |= more
+
+
+def bearing_on(sides: tuple[t.Term, ...], table: SymbolTable) -> list[Hypothesis]:
+    if not table.latest(Hypothesis):
+        return []
+    own, hypotheses = _subjects(*sides), _connected(sides, table)
     kept = {
         x.serial: _subjects(*x.tests) for x in hypotheses if not _names_elements(*x.tests) or _names_elements(*sides)
     }
@@ -95,7 +103,7 @@ def supports(sides: tuple[t.Term, ...], conditions: tuple[Node, ...], scope: Sco
             scope.guess(f"the condition `{plain(node)}` could not be used", node)
     sides += tuple(test for support in found for test in support.tests)
     used = step.used
-    for hypothesis in bearing_on(sides, step.table.hypotheses):
+    for hypothesis in bearing_on(sides, step.table):
         step.used = {}
         try:
             tests = read_tests(hypothesis.node, scope.but(as_of=hypothesis.serial))

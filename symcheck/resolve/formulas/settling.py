@@ -21,9 +21,10 @@ T = TypeVar("T")
 
 def _attempt(step: Lowering, work: Callable[[Scope], T]) -> T | Unreadable:
     try:
+        scope = Scope(step)
         for side in step.sides:
-            members.note_tokens(side, Scope(step))
-        return work(Scope(step))
+            members.note_tokens(side, scope)
+        return work(scope)
     except Unreadable as error:
         return error
     except RecursionError:

@@ -66,7 +66,7 @@ def optional_integer(node: Node | None, scope: Scope) -> Term | None:
 
 def is_infinite(node: Node, scope: Scope) -> bool:
     """Whether a bound is ∞, or grows with an integer that is assumed to be."""
-    for hypothesis in scope.step.table.hypotheses:
+    for hypothesis in scope.step.table.hypotheses(Symbol("∞")):
         subject, *others = operands(hypothesis.node, "relation")
         is_endless = (
             is_relation(hypothesis.node, "=") and is_named(others[0], "∞") and plain(subject) not in scope.names
