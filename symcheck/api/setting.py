@@ -32,7 +32,7 @@ from symcheck.resolve.entries import Choice, Extent, Origin
 from symcheck.resolve.traits import DETERMINISTIC
 from symcheck.search.completion import generic_trial
 from symcheck.syntax.statements import Expression
-from symcheck.syntax.tree import Node, Unreadable
+from symcheck.syntax.tree import Node, Number, Symbol, Unreadable
 
 Side = Node | Unreadable
 OPTIONS = Options(explain=False)
@@ -82,7 +82,9 @@ class Setting:
             return None
         try:
             proposal = defining.propose(self._context, {}, name, body, Origin("display", Extent.DOCUMENT))
-            if not proposal or proposal.standing not in ("new", "default") or proposal.refers_to_itself:
+            is_numbered = isinstance(name, Symbol) and isinstance(name.sub, Number) and not name.sup
+            is_free = proposal and (proposal.standing in ("new", "default") or is_numbered)
+            if not proposal or not is_free or proposal.refers_to_itself:
                 return None
             wider = copy(self)
             wider._context = defining.define(self._context, {}, proposal)

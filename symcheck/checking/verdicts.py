@@ -300,6 +300,10 @@ class Verdicts:
             raise Unreadable(
                 f"it holds only if {symbol} is read against most of the file (line {agreed.place.line}: {reading})"
             )
+        if case.relation == "!=" and not self.readings.holds(replace(question, relation="=")):
+            raise Unreadable(
+                "the sides can be equal, but this may only say that they are not always so", directive="skip"
+            )
         for misgiving in misgivings(said, role, meaning):
             raise misgiving
         if meaning.guesses and not self._is_one_sign_off(said, question, answer):
@@ -307,6 +311,7 @@ class Verdicts:
         if may_rest_on_data(said, meaning) and not has_fixed_values(meaning.claim, self.readings.options.seed):
             raise Unreadable("it does not hold in general, and the data that were read leave it open", directive="skip")
         doubts = [case.left.doubt, case.right.doubt, statement.doubt]
+        doubts += [statement.doubt_of_start] * (case.right is statement.sides[1])
         doubts += ["a condition on it can't be read" for x in statement.conditions if isinstance(x.parsed, Unreadable)]
         for doubt in filter(None, doubts):
             raise Unreadable(f"it does not hold in general, but {doubt}", directive="skip")

@@ -26,7 +26,7 @@ from symcheck.resolve.table import SymbolTable
 from symcheck.syntax.blocks import Block, block_of, compose, join
 from symcheck.syntax.excerpts import excerpt
 from symcheck.syntax.statements import Expression, Statement
-from symcheck.syntax.tree import Unreadable
+from symcheck.syntax.tree import Unreadable, operands
 
 # The kernel vets the table of a given MDP, so that directive is handled in this layer.
 HANDLERS = directives.HANDLERS | {"mdp": given_mdp.apply_directive}
@@ -241,7 +241,9 @@ class Walker:
         if is_readable:
             chain.last, chain.math, chain.relation, chain.started = right, block.math, "=", True
         else:
-            chain.relation = relation
+            # After `x | S = s`, the sign belongs to the condition.
+            has_bar = not isinstance(right.placeless, Unreadable) and len(operands(right.placeless, "given")) > 1
+            chain.relation = None if has_bar else relation
         chain.previous = case
         self.cases.append(case)
         if self.on_case:

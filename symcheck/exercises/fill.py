@@ -19,7 +19,7 @@ from symcheck.exercises.submissions import Answer, Ungradable
 from symcheck.exercises.work import MOST_LINES, with_abbreviations
 from symcheck.resolve import vocabulary
 from symcheck.syntax.statements import Expression
-from symcheck.syntax.tree import Node, Product, Sum, Symbol, Unreadable, mapped
+from symcheck.syntax.tree import Node, Number, Product, Sum, Symbol, Unreadable, mapped
 
 HOLE = "□"
 BOX = r"\boxed{\quad ? \quad}"
@@ -77,7 +77,7 @@ def given_line(answer: Answer, setting: Setting, printed: list[Expression]) -> t
     found = [chain for chain in found if chain.links[0].math in last] or found
     found = (
         [x for x in found if x.is_displayed]
-        or [x for x in found if sum(len(y.expression.tokens) for y in x.links) > 2]
+        or [x for x in found if len(x.links) > 1 or not isinstance(x.links[0].expression.parsed, Symbol | Number)]
         or found
     )
     if doubt := next((chain.doubt for chain in found if chain.doubt), None):

@@ -1,6 +1,7 @@
 """Split a submission by its headings, so that each problem is graded on its own part."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -16,6 +17,7 @@ _LABEL = re.compile(
     r"(?:[ .,:-]*(?:\((?P<a>[a-z])\)|part \(?(?P<b>[a-z])\b\)?)"
     r"|(?<!\d )(?P<c>[a-z])(?=[).:]|$)|(?<=\d)\.?(?P<d>[a-z])\b)?(?![a-z\d])"
 )
+_ITEM = re.compile(r"^(?:(\d+)[.)]\s|[ \t]*\\item\b(?!\[))", re.M)
 _BELOW_ALL = 99
 
 
@@ -73,7 +75,27 @@ class Sections(NamedTuple):
     is_clear: bool  # whether all displayed math stands under the one heading of a problem
 
 
+def _by_items(answer: Answer, names: Sequence[Name]) -> Sections | None:
+    """Take a numbered list for the problems, if it has one item for each of them, in order."""
+    source = answer.formulas[0].source if answer.formulas else None
+    if source is None or any(part.source is not source for part in answer.parts):
+        return None
+    items = list(_ITEM.finditer(source.text))
+    numbers = [(item[1] or str(place),) for place, item in enumerate(items, 1)]
+    if numbers != [name.label for name in names] or answer.formulas[0].span.start < items[0].start():
+        return None
+    starts, sections = [item.start() for item in items], [list[Part]() for _ in items]
+    for part in answer.parts:
+        sections[max(bisect_left(starts, part.offset if isinstance(part, Edge) else part.span.end) - 1, 0)].append(part)
+    return Sections([answer._replace(parts=parts) for parts in sections], is_clear=True)
+
+
 def split(answer: Answer, names: Sequence[Name]) -> Sections:
+    found = _by_headings(answer, names)
+    return found if any(found.answers) else _by_items(answer, names) or found
+
+
+def _by_headings(answer: Answer, names: Sequence[Name]) -> Sections:
     labels, sections = [name.label for name in names], dict[int | None, list[Part]]()
     number: Label = ("",)
     current, depth, is_clear = None, _BELOW_ALL, True

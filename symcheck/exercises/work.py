@@ -48,7 +48,7 @@ def with_abbreviations(
 class Work:
     def __init__(self, answer: Answer, setting: Setting, lines: Sequence[Expression], relation: str) -> None:
         """`lines` are the instructor's, or just the two sides of the claim."""
-        found = chains(answer.formulas)
+        found = chains(answer.formulas, (lines[0], lines[-1]))
         if (
             sum(len(chain.links) for chain in found if len(chain.links) > 1) > MOST_LINES
             or len(found) > 10 * MOST_LINES

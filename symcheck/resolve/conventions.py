@@ -39,7 +39,10 @@ CONVENTIONS = {
     "time": Convention("t", {"0": "time starts at 0", "1": "time starts at 1"}),
     "start": Convention(
         "s_0",
-        {"distribution": "J and d average over the start distribution", "state": "J and d start from the state s_0"},
+        {
+            "distribution": "J, d and τ start from the start distribution",
+            "state": "J, d and τ start from the state s_0",
+        },
     ),
     "value": Convention(
         "V", {"policy": "the value of the policy", "optimal": "the optimal value", "any": "any function"}

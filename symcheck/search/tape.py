@@ -130,6 +130,7 @@ class Tape:
     def __init__(self) -> None:
         self.values: list[Any] = []  # the constants, and room for the rest
         self.steps: list[tuple[int, Callable[..., Array], tuple[int, ...]]] = []
+        self.last_uses: list[tuple[int, ...]] = []  # for each step, the arrays that no later one needs
         self.known: dict[Hashable, Node] = {}
 
     def input(self, value: Any = None) -> Node:
@@ -199,20 +200,23 @@ class Tape:
 
     def keep_only(self, outputs: list[Node]) -> int:
         """Drop the steps that the outputs don't need. Return the work of one replay."""
-        needed, kept = {node.place for node in outputs}, []
+        needed, kept, computed = {node.place for node in outputs}, [], {step[0] for step in self.steps}
         for step in reversed(self.steps):
             if step[0] in needed:
+                self.last_uses.append(tuple([x for x in step[2] if x not in needed and x in computed]))
                 needed.update(step[2])
                 kept.append(step)
-        self.steps, self.known = kept[::-1], {}
+        self.steps, self.last_uses, self.known = kept[::-1], self.last_uses[::-1], {}
         heavy = sum(400 if function is _optimal_values else 100 * (function is _solutions) for _, function, _ in kept)
         return heavy + sum(len(places) if function is _stack else 1 for _, function, places in kept) * (1 + bool(heavy))
 
     def replay(self) -> None:
         values = self.values
-        for place, function, places in self.steps:
+        for (place, function, places), done in zip(self.steps, self.last_uses, strict=True):
             values[place] = (
                 function(values[places[0]], values[places[1]])
                 if len(places) == 2
                 else function(*[values[x] for x in places])
             )
+            for other in done:
+                values[other] = None

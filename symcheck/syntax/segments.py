@@ -263,11 +263,25 @@ def _unwrapped(tokens: Sequence[Token]) -> Sequence[Token]:
     return tokens
 
 
+def is_reason(tokens: Sequence[Token]) -> bool:
+    """Whether some tokens are one bracket with a reason in it, as in `= {by definition} =`."""
+    texts = [token.text for token in tokens]
+    depths = list(accumulate((text in sp.OPENERS) - (text in sp.CLOSERS) for text in texts))
+    if len(texts) < 3 or texts[0] not in ("\\{", "[", "(") or depths[-1] or 0 in depths[:-1]:
+        return False
+    has_phrase = texts[0] == "\\{" and any(" " in (prose(token) or "") for token in tokens) and ":" not in texts
+    return has_phrase or sp.is_text(texts[1])
+
+
 def _without_reasons(row: list[Segment], continues: bool, is_alone: bool) -> list[Segment]:
     """Drop a bracketed reason from the left of a row that continues a chain, and one in symbols from its right."""
     first = row[0]
     lead = replace(first, tokens=first.tokens[: first.signs[0]]) if first.signs else None
-    if continues and lead and (lead.quotes_an_equation or (lead.is_tag and len(lead.tokens) > 2)):
+    if (
+        continues
+        and lead
+        and (lead.quotes_an_equation or is_reason(lead.content) or (lead.is_tag and len(lead.tokens) > 2))
+    ):
         row = [replace(first, lead="row&", tokens=first.tokens[len(lead.tokens) :]), *row[1:]]
     has_reason = (
         len(row) > 1 and row[0].signs and row[-1].lead in ("space", "column", "comma") and row[-1].quotes_an_equation

@@ -117,8 +117,8 @@ WORDS = _table(r"""
 \exp exp
 \max max sup
 \min min inf
-\argmax argmax argsup
-\argmin argmin arginf
+\argmax argmax Argmax argsup
+\argmin argmin Argmin arginf
 \arg arg
 \Pr Pr Prob
 \Var Var var

@@ -15,6 +15,7 @@ from symcheck.syntax.segments import (
     SEQUEL,
     Link,
     Segment,
+    is_reason,
     joins,
     prose,
     rows_of,
@@ -83,6 +84,12 @@ class Statement:
     # The words after it, and the math without a sign that they speak of.
     remarks: list[str] = field(default_factory=list)
     asides: list[Expression] = field(default_factory=list)
+
+    @property
+    def doubt_of_start(self) -> str | None:
+        """Words before the first sign may name a left side of their own, rather than continue the last chain."""
+        is_named = self.words and not self.sides[0].tokens and not SEQUEL.fullmatch(self.words)
+        return f"“{self.words}” may stand for another left side" if is_named else None
 
 
 class _Splitter:
@@ -275,19 +282,8 @@ def _mode_after(words: str) -> str:
 def _drop_reasons(statement: Statement) -> None:
     """Make one step of `x = {by definition} = y`."""
     for place in reversed(range(1, len(statement.signs))):
-        texts = [token.text for token in statement.sides[place].tokens]
         signs = [sign.text for sign in statement.signs[place - 1 : place + 1]]
-        is_reason = (
-            len(texts) > 2
-            and texts[0] in ("\\{", "[", "(")
-            and texts[1].startswith("\\text{")
-            and texts[-1] in sp.CLOSERS
-        )
-        if (
-            is_reason
-            and all(text not in sp.CLOSERS - {"}", ")"} for text in texts[:-1])
-            and ("=" in signs or signs[0] == signs[1])
-        ):
+        if is_reason(statement.sides[place].tokens) and ("=" in signs or signs[0] == signs[1]):
             statement.remarks += filter(None, map(prose, statement.sides[place].tokens))
             del statement.sides[place], statement.signs[place - (signs[0] == "=")]
 

@@ -82,3 +82,15 @@ def test_a_proof_by_algebra_alone():
 
 def test_the_key_says_what_each_step_uses(telescoping):
     assert "To line 4: telescoping." in telescoping.solution()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        math(rf"\text{{RHS}} = {BEST_OF_ALL} \ge {BEST} \ge {MEAN} = LHS"),
+        rf"Let $m = {BEST}$." + math(rf"\text{{L.H.S.}} = {MEAN} \le m \le {BEST_OF_ALL} = {OPTIMUM}"),
+        rf"Write $T_1 = {MEAN}$." + math(rf"{VALUE} = T_1 \le {BEST} \le {BEST_OF_ALL} = {OPTIMUM}"),
+    ],
+)
+def test_names_for_the_sides_and_for_terms(bound, text):
+    assert points(bound, text) == 4

@@ -92,12 +92,13 @@ class Cue(Enum):
     PARTICULAR = auto()  # it is of a special kind, or stands in some relation to others
     # Titles
     RESULT = auto()
+    NOTION = auto()  # the title of a definition
     EXAMPLE = auto()
     PROOF = auto()
     ASSUMPTION = auto()
 
 
-TITLES = (Cue.RESULT, Cue.EXAMPLE, Cue.PROOF, Cue.ASSUMPTION)
+TITLES = (Cue.RESULT, Cue.EXAMPLE, Cue.PROOF, Cue.ASSUMPTION, Cue.NOTION)
 # These are written without spaces between words, or join their cues to the word before, and each has its own script.
 SCRIPTS = {"Japanese": "[ぁ-ヿ]", "Korean": "[가-힣]", "Chinese": "[一-鿿]"}
 _LATIN = "a-zà-öø-ÿ"

@@ -181,6 +181,15 @@ def _is_a_total(proposal: Proposal) -> bool:
     return proposal.symbol.name == "S" and body is not None and is_named(factors(body)[0], "\\sum", "\\lim")
 
 
+def _is_a_real_number(proposal: Proposal) -> bool:
+    """Whether the letter of an integer names something else here, as in `k_1 = -log ρ` or `m = max_s V(s)`."""
+    symbols = letters.symbols_in(proposal.definition.body or proposal.symbol)
+    is_of_the_model = any(x.name in "sxπ" for x in symbols) and not proposal.mentions("\\argmax", "\\argmin", "t")
+    return is_of_the_model or (
+        bool(proposal.symbol.sub) and proposal.mentions("\\log") and not proposal.mentions(*"εδγ")
+    )
+
+
 def _is_variable(proposal: Proposal, table: SymbolTable) -> bool:
     symbol, body = proposal.symbol, proposal.definition.body
     declared = (table.latest(Declaration, x.name) for x in letters.symbols_in(body or symbol))
@@ -190,7 +199,7 @@ def _is_variable(proposal: Proposal, table: SymbolTable) -> bool:
     controlled = symbol.name in "xu" and letters.time_of(symbol) and not proposal.mentions(*"rRγ")
     return bool(
         (symbol.name in "sSa" and not symbol.sup and not _is_a_total(proposal))
-        or letters.is_index(proposal.left)
+        or (letters.is_index(proposal.left) and not _is_a_real_number(proposal))
         or controlled
     )
 

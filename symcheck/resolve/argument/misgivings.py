@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from symcheck.core import terms as t
 from symcheck.resolve import letters, traits
 from symcheck.resolve.argument.roles import Role, Utterance
-from symcheck.resolve.entries import Declaration, Doubt, Elements, Hypothesis
+from symcheck.resolve.entries import Declaration, Definition, Doubt, Elements, Hypothesis
 from symcheck.resolve.formulas.claims import Meaning
 from symcheck.resolve.vocabulary import latex
 from symcheck.syntax.printing import plain, stem
@@ -80,11 +80,13 @@ def _unlinked(said: Utterance, meaning: Meaning) -> Iterator[Unreadable]:
 
 def misgivings(said: Utterance, role: Role, meaning: Meaning) -> Iterator[Unreadable]:
     left = said.left
-    is_variable = (isinstance(left, Symbol) and letters.is_index(left)) or (
-        role.proposal and role.proposal.standing == "variable"
-    )
+    is_variable = (
+        isinstance(left, Symbol) and letters.is_index(left) and not said.table.latest(Definition, left.name)
+    ) or (role.proposal and role.proposal.standing == "variable")
     if is_variable and not (said.voice.is_conclusion and any(support.particular for support in meaning.supports)):
         yield Unreadable(f"this sets or restricts the variable `{plain(left)}`, and claims nothing", directive="skip")
+    if said.voice.in_definition and said.is_alone and said.relation[0] in "<>":
+        yield Unreadable("it stands in a definition, so it may be the condition that is being named", directive="skip")
     yield from _doubts(said, meaning)
     if not meaning.guesses:
         yield from _loose_constants(said, meaning)

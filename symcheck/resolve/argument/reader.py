@@ -40,6 +40,7 @@ class Voice:
     is_alternative: bool = False  # "another choice is ..."
     names_a_fixed_point: bool = False
     in_example: bool = False
+    in_definition: bool = False
     speaks_of_costs: bool = False
     scope_start: int = 0  # the serial of the first entry of its scope
 
@@ -109,6 +110,7 @@ class Argument:
             ),
             names_a_fixed_point=lead.has(Cue.FIXED_POINT),
             in_example=self.scopes.in_example,
+            in_definition=self.scopes.in_definition,
             speaks_of_costs=any(x and x.has(Cue.COST, Cue.MINIMISE) for x in (sentence, self._previous)),
             scope_start=self.scopes.start,
         )

@@ -120,9 +120,8 @@ class Utterance:
         voice, right = self.voice, self.right
         if right is not None and self.opens and self.is_alone and not voice.is_conclusion:
             is_setting = self.relation == "=" and examples.is_datum(self.left, right)
-            if is_setting or (
-                isinstance(self.left, Symbol) and letters.is_index(self.left) and letters.is_index(right)
-            ):
+            is_integer = isinstance(self.left, Symbol) and not self.table.latest(Definition, self.left.name)
+            if is_setting or (is_integer and letters.is_index(self.left) and letters.is_index(right)):
                 return True
         if voice.mood is Mood.DEFINITION:
             return self.relation != "=" and voice.is_let

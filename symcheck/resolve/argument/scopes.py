@@ -46,6 +46,10 @@ class Scopes:
     def in_example(self) -> bool:
         return any(region.is_example for region in self.regions)
 
+    @property
+    def in_definition(self) -> bool:
+        return any(region.is_container and title_cue(region.edge.name) is Cue.NOTION for region in self.regions)
+
     def _end_text(self, extent: Extent, table: SymbolTable, line: int) -> SymbolTable:
         first, self._firsts[extent] = self._firsts[extent], table.size
         return table.ending([entry for entry in table.since(first) if entry.origin.lasts is extent], line)
@@ -99,7 +103,7 @@ class Scopes:
         if not edge.opens:
             return self._leave(table, line)
         title = title_cue(edge.name)
-        title = None if title is Cue.ASSUMPTION else title  # it is made for what follows it
+        title = None if title in (Cue.ASSUMPTION, Cue.NOTION) else title  # these are made for what follows them
         if title is Cue.PROOF:
             return self._open_proof(edge, table)
         if edge.kind == "heading":

@@ -165,6 +165,13 @@ def _looks_one_move_ahead(given: list[Node], body: Node) -> bool:
     )
 
 
+def _shared_start(process: t.Process, scope: Scope) -> t.Slot | None:
+    """In `V(s_0) = E_{τ~π}[...]` the trajectory may start at that s_0, as no start distribution is named."""
+    is_outermost = scope.track == t.OUTER_TRACK and not scope.timed
+    has_start = is_outermost and ("state", number(process.origin)) in scope.step.ask(traits.OUTER_SLOTS)
+    return trajectories.given_first_state(scope) if has_start else None
+
+
 def mean(operator: Symbol, subscripts: Subscripts, body: Node, scope: Scope) -> Quantity:
     take_draws(subscripts, scope)
     law, given = subscripts.law, subscripts.given
@@ -180,6 +187,8 @@ def mean(operator: Symbol, subscripts: Subscripts, body: Node, scope: Scope) -> 
         if scope.use is None and node not in descendants(body) and any(node in free_symbols(x) for x in others):
             scope.void(f"it averages over `{plain(node)}`, which the other side fixes and its operand lacks", node)
     conditions = [] if given else _implied_conditions(named, body, inner, scope)
+    if not (given or conditions or law.start or scope.use) and (first := _shared_start(process, scope)):
+        conditions = [equal(t.Slot(inner.track, "state", first.time), first)]
     for node in given:
         if isinstance(node, Symbol) and is_element(node, scope) and not letters.time_of(node):
             value = element(node, None, scope)

@@ -36,7 +36,7 @@ def start(node: Node | None, scope: Scope) -> Term:
     return t.Param("μ" if scope.step.mdp else name, "start", "distribution", (STATE,))
 
 
-def given_first_state(scope: Scope) -> Term | None:
+def given_first_state(scope: Scope) -> t.Slot | None:
     """Return s_0 if the step has it free and names no start distribution, and the file starts all episodes there."""
     step = scope.step
     firsts = [time for sort, time in step.ask(traits.OUTER_SLOTS) if sort == "state" and time in (ZERO, ONE)]

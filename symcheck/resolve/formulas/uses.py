@@ -158,6 +158,12 @@ def _is_argument(item: Node, function: Symbol, scope: Scope) -> bool:
     return isinstance(item, Symbol) and case is not None and any(is_named(x, item.name) for x in case.arguments)
 
 
+def _is_a_preference(item: Joined) -> bool:
+    """Responses have no order, so `y_w > y_l` says which is preferred."""
+    are_responses = all(isinstance(x, Symbol) and x.name == "y" and (x.sub or x.sup) for x in item.operands)
+    return item.signs in (("≻",), ("≺",)) or (item.signs in ((">",), ("<",)) and are_responses)
+
+
 def use_of(symbol: Symbol, call: Group | None, scope: Scope) -> Use:
     use = Use(symbol, call)
     for script in (symbol.sub, symbol.sup):
@@ -216,9 +222,9 @@ def use_of(symbol: Symbol, call: Group | None, scope: Scope) -> Use:
             ([x for part in after for x in operands(part)], use.given),
         ):
             for item in items:
-                if isinstance(item, Joined) and item.signs in (("≻",), ("≺",)):
+                if isinstance(item, Joined) and _is_a_preference(item):
                     use.labels.append("≻")
-                    target.extend(item.operands[:: 1 if item.signs == ("≻",) else -1])
+                    target.extend(item.operands[:: 1 if item.signs[0] in "≻>" else -1])
                     continue
                 # A comma is sometimes left out between a state and an action.
                 juxtaposed = isinstance(item, Product) and all(letters.time_of(x) for x in item.factors)
