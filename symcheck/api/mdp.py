@@ -1,4 +1,4 @@
-"""One MDP as an object. What it does not pin down stays a symbol."""
+"""One MDP as an object. What it does not fix stays a symbol."""
 
 from collections.abc import Mapping, Sequence
 from os import PathLike

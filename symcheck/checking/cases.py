@@ -1,11 +1,13 @@
 """A step with all that went into its verdict."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from symcheck.checking.readings import Answer, Question
 from symcheck.checking.results import Step
 from symcheck.documents import Math
 from symcheck.documents.source import Span
+from symcheck.resolve.argument.origins import origin_at
+from symcheck.resolve.entries import Extent, Origin
 from symcheck.resolve.table import SymbolTable
 from symcheck.syntax.printing import plain
 from symcheck.syntax.statements import Expression
@@ -30,6 +32,12 @@ class Case:
     answer: Answer | None = None
     # Whether the question is not the two sides as written: it is their converse, or allows for rounding.
     is_recast: bool = False
+
+    @property
+    def origin(self) -> Origin:
+        step = self.step
+        span = Span(min(step.left_side.span.start, step.span.start), max(step.right_side.span.end, step.span.end))
+        return replace(origin_at("display", step.source, span, Extent.DOCUMENT), line=step.line)
 
     def refuse(self, error: Unreadable) -> None:
         step = self.step

@@ -158,7 +158,7 @@ class _Builder:
         for state, row in self.by_state(rows, f"policies.{latex}"):
             given = self.actions[0] if state in self.terminal else row
             entries += self.distribution(given, t.ACTION, f"policies.{latex}.{state}")
-        return _pinned(law.name, "policy", (t.STATE, t.ACTION), entries)
+        return _equation_for(law.name, "policy", (t.STATE, t.ACTION), entries)
 
     def equations(self) -> Iterator[t.Test]:
         table = self.table
@@ -168,11 +168,11 @@ class _Builder:
                 raise DataError("`discount` must lie between 0 and 1")
             yield equal(GAMMA, discount)
         if "start" in table:
-            yield _pinned("μ", "start", (t.STATE,), self.distribution(table["start"], t.STATE, "start"))
+            yield _equation_for("μ", "start", (t.STATE,), self.distribution(table["start"], t.STATE, "start"))
         if "transitions" in table:
-            yield _pinned("P", "transition", MOVE, list(self.transitions()))
+            yield _equation_for("P", "transition", MOVE, list(self.transitions()))
         if "rewards" in table:
-            yield _pinned("r", "reward", self.reward_axes(), list(self.rewards()))
+            yield _equation_for("r", "reward", self.reward_axes(), list(self.rewards()))
         if not isinstance(policies := table.get("policies", {}), dict):
             raise DataError("`policies` must be a table")
         yield from (self.policy(latex, rows) for latex, rows in policies.items())
@@ -189,7 +189,7 @@ class _Builder:
         )
 
 
-def _pinned(name: str, role: t.Role, axes: tuple[t.Var, ...], entries: list[t.Term]) -> t.Test:
+def _equation_for(name: str, role: t.Role, axes: tuple[t.Var, ...], entries: list[t.Term]) -> t.Test:
     param = t.Param(name, role, "real" if role == "reward" else "distribution", axes)
     return t.Test("=", param, t.Grid(axes, tuple(entries)))
 

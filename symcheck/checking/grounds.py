@@ -3,7 +3,7 @@
 from symcheck.checking.readings import Answer, Readings
 from symcheck.checking.results import Given, Reading, Step
 from symcheck.resolve.conventions import CONVENTIONS
-from symcheck.resolve.entries import Choice, Departure, Discount, Entry, Goal, Usage
+from symcheck.resolve.entries import Aim, Choice, Departure, Discount, Entry, Usage
 from symcheck.resolve.table import SymbolTable
 
 
@@ -45,6 +45,6 @@ def _elsewhere(entry: Entry, step: Step) -> str:
 def _as_reading(entry: Entry) -> Reading | None:
     if isinstance(entry, Usage):
         return _reading(entry.trait.symbol, entry.words, entry)
-    if isinstance(entry, Goal | Discount):
-        return _reading("V" if isinstance(entry, Goal) else entry.letter, entry.words, entry)
+    if isinstance(entry, Aim | Discount):
+        return _reading("V" if isinstance(entry, Aim) else entry.letter, entry.words, entry)
     return None

@@ -77,8 +77,8 @@ def _is_identity(search: Search, size: tuple[int, int]) -> bool | None:
 
 
 def _refuse_if_empty(search: Search) -> None:
-    if search.admitted and (stunted := search.stunted()):
-        raise Empty(f"it makes sense only for the smallest values of {stunted.name}")
+    if search.admitted and (narrow := search.integer_without_room()):
+        raise Empty(f"it makes sense only for the smallest values of {narrow.name}")
 
 
 def _proof(analysis: Analysis) -> tuple[Fact, ...] | None:
@@ -106,7 +106,7 @@ def _decide(claim: Claim, size: tuple[int, int], seed: int) -> Judgement:
     search = Search(analysis, seed)
     size = claim.shape or size
     if analysis.integers:
-        search.glance()
+        search.try_smallest()
     every_shape = search.generic(GENERIC_SHAPES[0], 2)
     _refuse_if_empty(search)
     if claim.relation in ("<=", ">="):
@@ -149,7 +149,7 @@ def screen(claim: Claim, seed: int = 0) -> Judgement:
 
     def decide() -> Judgement:
         search = Search(Analysis(claim), seed)
-        search.glance()
+        search.try_smallest()
         search.generic(GENERIC_SHAPES[0], 2)
         return Judgement("unchecked", reason="") if search.admitted else Judgement("undefined", reason=search.refusal)
 

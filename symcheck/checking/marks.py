@@ -10,7 +10,7 @@ def _covers(directive: Directive, step: Step) -> bool:
     return row is None or (step.span.start < row.end and row.start < max(step.span.end, step.right_side.span.end))
 
 
-class Marks:
+class BlockMarks:
     def __init__(self, report: FileReport) -> None:
         self.report = report
         self.pending: list[Directive] = []

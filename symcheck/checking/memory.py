@@ -8,7 +8,7 @@ from collections.abc import Hashable
 from copy import copy
 
 from symcheck.checking.readings import Question
-from symcheck.checking.results import Place
+from symcheck.checking.results import FileLine
 from symcheck.resolve.table import SymbolTable
 from symcheck.syntax.statements import Expression
 
@@ -27,7 +27,7 @@ def remember(key: Key, question: Question) -> None:
     _held[key] = question
 
 
-def recall(key: Key, place: Place) -> Question | None:
+def recall(key: Key, place: FileLine) -> Question | None:
     if key not in _held:
         return None
     question = copy(_held[key])

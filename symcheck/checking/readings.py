@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from symcheck.checking.judge import Judge, Judgement, judge, refutes, screen
 from symcheck.checking.options import Options
-from symcheck.checking.results import Place, Reading
+from symcheck.checking.results import FileLine, Reading
 from symcheck.resolve.conventions import CONVENTIONS, Choices, chosen
 from symcheck.resolve.formulas.claims import Meaning, meaning
 from symcheck.resolve.formulas.hypotheses import Support
@@ -36,7 +36,7 @@ class Question:
     left: Node
     right: Node
     conditions: tuple[Node, ...] = ()
-    place: Place = field(default_factory=Place)
+    place: FileLine = field(default_factory=FileLine)
     # What was last found out about the whole step. It mostly stays true under another reading or a small edit.
     likely: Traits | None = field(default=None, repr=False)
     _meanings: list[Meaning] = field(default_factory=list, repr=False, init=False)
@@ -63,8 +63,8 @@ class Agreement(NamedTuple):
     """A reading that a definition or most steps of a file need, although an earlier step needs another."""
 
     value: str
-    place: Place
-    outvoted: frozenset[Place]  # the steps against it, unless the author's definition speaks for it
+    place: FileLine
+    outvoted: frozenset[FileLine]  # the steps against it, unless the author's definition speaks for it
 
 
 class Readings:
@@ -73,7 +73,7 @@ class Readings:
         self.choices: Choices = {key: agreement.value for key, agreement in self.agreed.items()}
         self.definitions: set[Question] = set()  # those of `held` by which the author defines a symbol
         self.held: list[Question] = []
-        self.first_use: dict[str, Place] = {}
+        self.first_use: dict[str, FileLine] = {}
         self.settled = {key: agreement.place for key, agreement in self.agreed.items()}
         self.closed: set[frozenset[tuple[str, str]]] = set()
         self.last_open: dict[tuple[str, str], int] = {}
@@ -228,7 +228,7 @@ class Readings:
             and not any(self._survives(question, x) for x in self.variants(question, changed, fixed, False))
         ]
 
-    def outspelled(self, spelled: dict[tuple[str, str], list[Place]]) -> dict[str, Agreement]:
+    def outspelled(self, spelled: dict[tuple[str, str], list[FileLine]]) -> dict[str, Agreement]:
         """Return a reading that one step alone rules out, although the file's other formulas are spelled that way."""
         for (key, value), lines in spelled.items():
             own = spelled.get((key, chosen(self.choices, key)), [])
@@ -259,7 +259,7 @@ class Readings:
         """Return the convention on which a step was outvoted. Its author may only have changed notation."""
         return next((key for key, agreement in self.agreed.items() if question.place in agreement.outvoted), None)
 
-    def _settling_place(self, key: str) -> Place:
+    def _settling_place(self, key: str) -> FileLine:
         users = list(islice((x for x in self.held if key in x.meaning(self.choices).consulted), SETTLING_STEPS))
         if [question.place for question in users] == [self.first_use[key]]:
             return self.first_use[key]

@@ -65,7 +65,7 @@ class Given:
     text: str  # "π' is greedy with respect to π"
 
 
-class Place(NamedTuple):
+class FileLine(NamedTuple):
     """A line of a document, which may be spread over several files."""
 
     line: int = 0
@@ -112,8 +112,8 @@ class Step:
         return self.source.position(self.span.start)[0]
 
     @property
-    def place(self) -> Place:
-        return Place(self.line, self.source.path)
+    def place(self) -> FileLine:
+        return FileLine(self.line, self.source.path)
 
     @property
     def column(self) -> int:
@@ -142,7 +142,7 @@ class Reading:
     path: str = ""
 
     def settled_at(self, seen_from: str) -> str:
-        return Place(self.line, self.path).seen_from(seen_from)
+        return FileLine(self.line, self.path).seen_from(seen_from)
 
 
 @dataclass

@@ -5,21 +5,16 @@ from dataclasses import replace
 from symcheck.checking import memory, rounding, vetting
 from symcheck.checking.cases import Case
 from symcheck.checking.counterexamples import counterexample
+from symcheck.checking.doubts import in_words, is_one_sign_off, rule_out_doubts
 from symcheck.checking.grounds import Grounds
-from symcheck.checking.judge import has_fixed_values
 from symcheck.checking.readings import Answer, Question, Readings
-from symcheck.checking.results import Place
-from symcheck.documents.source import Span
-from symcheck.resolve.argument import defining, examples, premises
+from symcheck.checking.results import FileLine
+from symcheck.resolve.argument import defining, examples
 from symcheck.resolve.argument.defining import Proposal
-from symcheck.resolve.argument.misgivings import may_rest_on_data, misgivings
-from symcheck.resolve.argument.moods import Mood
-from symcheck.resolve.argument.origins import origin_at
+from symcheck.resolve.argument.intents import Intent
 from symcheck.resolve.argument.reader import Argument, Voice
 from symcheck.resolve.argument.roles import AN_UPDATE, Kind, Role, Utterance
-from symcheck.resolve.argument.trials import trials
-from symcheck.resolve.conventions import CONVENTIONS
-from symcheck.resolve.entries import Extent, Force, Origin, Restatement
+from symcheck.resolve.entries import Extent, Origin, Restatement
 from symcheck.resolve.table import SymbolTable
 from symcheck.syntax.printing import plain
 from symcheck.syntax.statements import Expression, Statement
@@ -35,12 +30,6 @@ BROKEN = {
     ">": "the left side is not always larger than the right",
     "propto": "no one positive factor turns the right side into the left",
 }
-
-
-def _origin(case: Case) -> Origin:
-    step = case.step
-    span = Span(min(step.left_side.span.start, step.span.start), max(step.right_side.span.end, step.span.end))
-    return replace(origin_at("display", step.source, span, Extent.DOCUMENT), line=step.line)
 
 
 def _is_surely_false(answer: Answer) -> bool:
@@ -63,7 +52,7 @@ class Verdicts:
 
     def confirm(self, table: SymbolTable, left: Node, right: Node, origin: Origin, defines: bool) -> bool | None:
         """Whether an equation in a sentence gives a symbol one of its standard meanings, which it then settles."""
-        question = Question(table, "=", left, right, place=Place(origin.line, origin.path))
+        question = Question(table, "=", left, right, place=FileLine(origin.line, origin.path))
         answer = self.readings.answer(question)
         if answer.judgement.verdict == "holds":
             self.readings.accept(question, answer, defines)
@@ -91,10 +80,10 @@ class Verdicts:
             return
         try:
             left, right = case.left.tree, None if isinstance(case.right.parsed, Unreadable) else case.right.parsed
-            origin = _origin(case)
+            origin = case.origin
             if (
                 right is not None
-                and (voice.in_example or voice.mood in (Mood.PREMISE, Mood.SUPPOSED_CLAUSE, Mood.SYSTEM))
+                and (voice.in_example or voice.intent in (Intent.PREMISE, Intent.SUPPOSED_CLAUSE, Intent.SYSTEM))
                 and opens
             ):
                 case.table = argument.table = examples.with_names(
@@ -130,7 +119,7 @@ class Verdicts:
             and case.question
             and case.question.table is case.table
             and not case.is_recast
-            and voice.mood is not Mood.DEFINITION
+            and voice.intent is not Intent.DEFINITION
         ):
             memory.remember(key, case.question)
 
@@ -149,31 +138,6 @@ class Verdicts:
         self._define_as(case, plain(proposal.left) + ", which differs from its standard meaning" * differs)
         vetting.vet(case, proposal, self.argument.table, self.readings, self.grounds)
 
-    def _in_words(self, question: Question, answer: Answer) -> tuple[Question, Answer, Origin | None]:
-        """Try a step under the hypotheses that stand in words. Return also one that keeps it from failing."""
-        tried, obstacle = {answer.meaning.claim}, None
-        for table, phrase in trials(question.table):
-            fuller = replace(question, table=table, likely=None)
-            read = fuller.meaning(self.readings.choices) if table is not question.table else answer.meaning
-            is_rival = phrase is not None and phrase.force is Force.RIVAL
-            has_new_guess = not set(read.guesses) <= set(answer.meaning.guesses)
-            if read.claim in tried and not (is_rival and has_new_guess):
-                continue
-            tried.add(read.claim)
-            if read.claim is None or not (phrase is None or is_rival or self.readings.may_hold(fuller)):
-                continue
-            other = self.readings.answer(fuller)
-            if other.judgement.verdict == "holds" and not (phrase and phrase.force is Force.MENTIONED):
-                return fuller, other, None
-            if phrase is None:
-                question, answer = fuller, other
-            elif other.judgement.verdict == "holds" or (is_rival and (has_new_guess or not other.judgement.witness)):
-                is_spared = (
-                    other.judgement.verdict != "holds" and phrase.spares in question.left.names | question.right.names
-                )
-                obstacle = obstacle or (None if is_spared else phrase.origin)
-        return question, answer, obstacle
-
     def _hold(self, case: Case, question: Question, answer: Answer, table: SymbolTable, defines: bool = False) -> None:
         step, case.question, case.answer = case.step, question, answer
         step.verdict, step.size = "holds", answer.judgement.size
@@ -184,7 +148,7 @@ class Verdicts:
         step.message = "it is proved for every size" if step.proved else HOLDS[step.evidence]
         step.given = self.grounds.of(answer, table, step)
         self.readings.accept(question, answer, defines)
-        self.argument.table = defining.with_usages(self.argument.table, answer.meaning.traits, _origin(case))
+        self.argument.table = defining.with_usages(self.argument.table, answer.meaning.traits, case.origin)
 
     def _holds_when_rounded(self, case: Case, question: Question) -> bool:
         rounded = rounding.rounded(question, case.left, case.right)
@@ -193,15 +157,6 @@ class Verdicts:
             self._hold(case, rounded, answer, rounded.table)
             case.step.message, case.is_recast = "it holds to the decimals that are shown", True
         return case.step.verdict == "holds"
-
-    def _is_one_sign_off(self, said: Utterance, question: Question, answer: Answer) -> bool:
-        """Whether a false equation is a mirror image of a true one. That can't be chance, so it was read as meant."""
-        if question.relation != "=" or not answer.judgement.witness:
-            return False
-        if any(guess.is_about_a_symbol for guess in answer.meaning.guesses):
-            return False
-        images = said.mirror_images(signs_only=bool(answer.meaning.guesses))
-        return any(self.readings.holds(replace(question, right=image)) for image in images)
 
     def _judge(self, case: Case, statement: Statement, said: Utterance, role: Role) -> None:
         step, proposal = case.step, role.proposal
@@ -213,11 +168,11 @@ class Verdicts:
         question = Question(said.table, case.relation, said.left, case.right.tree, said.conditions, step.place)
         answer, mention = self.readings.answer(question), None
         if answer.judgement.verdict != "holds" and role.kind is not Kind.PREMISE:
-            question, answer, mention = self._in_words(question, answer)
+            question, answer, mention = in_words(self.readings, question, answer)
         case.question, case.answer = question, answer
         is_standard = proposal and proposal.standing == "built-in"
         may_define = role.kind is Kind.OWN_MEANING or (is_standard and role.kind is Kind.REDEFINITION)
-        if may_define and self._is_one_sign_off(said, question, answer):
+        if may_define and is_one_sign_off(self.readings, said, question, answer):
             role = role._replace(kind=Kind.CLAIM)
         if answer.judgement.verdict == "holds":
             restates = proposal if said.is_said_to_define and proposal and proposal.standing != "variable" else None
@@ -292,58 +247,8 @@ class Verdicts:
             advice = next((x.directive for x in meaning.guesses if (x.directive or "").startswith("let")), None)
             raise Unreadable(judgement.reason, directive=advice)
         self._refuse_as_definition(said, role)
-        if mention:
-            raise Unreadable(f"it does not hold in general, but line {mention.line} may apply here ({mention.text})")
-        if key := self.readings.overruling(question):
-            symbol, agreed = CONVENTIONS[key].symbol, self.readings.agreed[key]
-            reading = CONVENTIONS[key].readings[agreed.value]
-            raise Unreadable(
-                f"it holds only if {symbol} is read against most of the file (line {agreed.place.line}: {reading})"
-            )
-        if case.relation == "!=" and not self.readings.holds(replace(question, relation="=")):
-            raise Unreadable(
-                "the sides can be equal, but this may only say that they are not always so", directive="skip"
-            )
-        for misgiving in misgivings(said, role, meaning):
-            raise misgiving
-        if meaning.guesses and not self._is_one_sign_off(said, question, answer):
-            raise Unreadable(*meaning.guesses[0])
-        if may_rest_on_data(said, meaning) and not has_fixed_values(meaning.claim, self.readings.options.seed):
-            raise Unreadable("it does not hold in general, and the data that were read leave it open", directive="skip")
-        doubts = [case.left.doubt, case.right.doubt, statement.doubt]
-        doubts += [statement.doubt_of_start] * (case.right is statement.sides[1])
-        doubts += ["a condition on it can't be read" for x in statement.conditions if isinstance(x.parsed, Unreadable)]
-        for doubt in filter(None, doubts):
-            raise Unreadable(f"it does not hold in general, but {doubt}", directive="skip")
+        rule_out_doubts(self.readings, case, statement, said, role, mention)
         step.verdict, step.message = "fails", BROKEN[case.relation]
         step.counterexample = counterexample(judgement.witness)
         self.readings.accept(question, answer)
         self.false.append(question)
-
-    def judge_converse(self, later: list[Case], earlier: list[Case], table: SymbolTable) -> None:
-        """Judge the left of `\\iff` under its right, at the right's last step. `table` is that from before both."""
-        case, step = later[-1], later[-1].step
-        try:
-            for part in later:
-                link = premises.relation(part.relation, part.left.tree, part.right.tree)
-                table = premises.assume(table, link, _origin(part), in_implication=True)
-            for part in earlier:
-                question = Question(table, part.relation, part.left.tree, part.right.tree, place=step.place)
-                answer = self.readings.answer(question)
-                if answer.judgement.verdict == "holds":
-                    continue
-                witness, guesses = answer.judgement.witness, answer.meaning.guesses
-                if witness is None or guesses:
-                    reason = guesses[0].reason if witness else answer.meaning.error or answer.judgement.reason
-                    raise Unreadable(f"the converse could not be checked: {reason}")
-                step.verdict, step.message = (
-                    "fails",
-                    f"the converse is false: this does not imply line {part.step.line}",
-                )
-                step.counterexample, step.given = counterexample(witness), self.grounds.of(answer, table, step)
-                case.question, case.answer, case.is_recast = question, answer, True
-                break
-        except Unreadable as error:
-            case.refuse(error)
-        if step.verdict != "holds":
-            step.drop_evidence()

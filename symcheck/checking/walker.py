@@ -7,12 +7,13 @@ from itertools import pairwise
 from symcheck.checking import approximations, given_mdp
 from symcheck.checking.bugs import bug_as_warning, describe_bug
 from symcheck.checking.cases import Case
+from symcheck.checking.converses import judge_converse
 from symcheck.checking.grounds import Grounds
 from symcheck.checking.judge import Judge, judge
-from symcheck.checking.marks import Marks
+from symcheck.checking.marks import BlockMarks
 from symcheck.checking.options import Options
 from symcheck.checking.readings import Agreement, Readings
-from symcheck.checking.results import FileReport, Place, Side, Step
+from symcheck.checking.results import FileLine, FileReport, Side, Step
 from symcheck.checking.verdicts import BROKEN, Verdicts
 from symcheck.documents import Directive, Document, Math, Problem, Token
 from symcheck.documents.model import Edge
@@ -42,7 +43,7 @@ MOST_WALKS = 3
 
 
 @dataclass
-class Chain:
+class OpenChain:
     number: int
     last: Expression  # the last expression that could be read
     math: Math  # where it stands
@@ -56,9 +57,9 @@ def _comes_first(statement: Statement) -> bool:
     return statement.explains or [sign.text for sign in statement.signs] == ["~"]
 
 
-def _spelled(cases: list[Case]) -> dict[tuple[str, str], list[Place]]:
+def _spelled(cases: list[Case]) -> dict[tuple[str, str], list[FileLine]]:
     """Return the lines that are spelled as each reading has it. One that is not judged counts twice."""
-    lines: dict[tuple[str, str], list[Place]] = {}
+    lines: dict[tuple[str, str], list[FileLine]] = {}
     for case in cases:
         sides = (case.right,) if case.previous else (case.left, case.right)
         for reading in spelling.evidence(
@@ -94,9 +95,9 @@ class Walker:
         self.argument, self.readings = Argument(), Readings(self.options, agreed, self.judge)
         self.verdicts = Verdicts(self.argument, self.readings, Grounds(self.readings))
         self.report = FileReport(self.document.source.path, problems=list(self.document.problems))
-        self.marks = Marks(self.report)
+        self.marks = BlockMarks(self.report)
         self.cases: list[Case] = []
-        self.chain: Chain | None = None
+        self.chain: OpenChain | None = None
         self.chains = 0
         self.implication: Implication | None = None
 
@@ -162,7 +163,7 @@ class Walker:
         first, start = statement.sides[0], len(self.cases)
         if first.tokens or self.chain is None or block.fault:
             self.chains += 1
-            self.chain = Chain(self.chains, first, block.math)
+            self.chain = OpenChain(self.chains, first, block.math)
             if not statement.link and not statement.explains:
                 self._begin_implication(voice, block.math.source.position(block.math.span.start)[0])
         if statement.link and self.implication and self.implication.is_unread:
@@ -183,7 +184,7 @@ class Walker:
     def _follow_implication(self, implication: Implication, statement: Statement, own: list[Case]) -> None:
         verdicts = {case.step.verdict for case in own}
         if statement.link in ("iff", "implied-by") and implication.has_premise and verdicts <= {"holds", "assumes"}:
-            self.verdicts.judge_converse(own, implication.last, implication.table)
+            judge_converse(self.readings, self.verdicts.grounds, own, implication.last, implication.table)
         implication.last = own
         implication.has_premise |= "assumes" in verdicts
         implication.is_unread |= not statement.link and "unchecked" in verdicts
@@ -206,7 +207,7 @@ class Walker:
             self.verdicts.decide(case, sign, statement, voice, opens, skipped)
 
     def _step(
-        self, chain: Chain, sign: Token, right: Expression, statement: Statement, block: Block, voice: Voice
+        self, chain: OpenChain, sign: Token, right: Expression, statement: Statement, block: Block, voice: Voice
     ) -> None:
         left, source, at_sign = chain.last, block.math.source, Span(sign.start, sign.end)
         sides = [

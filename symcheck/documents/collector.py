@@ -12,8 +12,8 @@ from symcheck.documents import environments, files, limits
 from symcheck.documents.escapes import Dialect, scan
 from symcheck.documents.expansion import expand
 from symcheck.documents.flow import Flow, ends_proof
-from symcheck.documents.layout import Line, Role, fills_markup_line, inline_role
-from symcheck.documents.limits import Budget, ExpansionError
+from symcheck.documents.layout import Placement, Surroundings, fills_markup_line, inline_role
+from symcheck.documents.limits import ExpansionBudget, ExpansionError
 from symcheck.documents.macros import Macros, Snapshot
 from symcheck.documents.model import Directive, Document, Math, Problem, Token
 from symcheck.documents.rows import Rows
@@ -34,11 +34,11 @@ class Collector:
         self.document = Document(source)
         self.flow = Flow(source)
         self.macros = Macros(macros)
-        self.budget = Budget()
+        self.budget = ExpansionBudget()
         self.trusted, self.own_files = trusted, own_files
         self._open_files = [source.path]
         self._included_files = self._included_characters = 0
-        self._previous: tuple[Math, Span, Role] | None = None
+        self._previous: tuple[Math, Span, Placement] | None = None
 
     def finish(self) -> Document:
         self.document.flow = list(self.flow.parts(self.document.items))
@@ -78,7 +78,7 @@ class Collector:
         self._append(Directive(source, span, parts[1], text, tokens, folder), span.start)
 
     def formula(
-        self, source: Source, span: Span, outer: Span, dialect: Dialect, role: Role, fault: str | None = None
+        self, source: Source, span: Span, outer: Span, dialect: Dialect, role: Placement, fault: str | None = None
     ) -> None:
         """Take a formula whose ends are known. `outer` is `span` with the delimiters."""
         if role.sign is not None:
@@ -93,11 +93,11 @@ class Collector:
     ) -> None:
         listed = fills_markup_line(source.text, outer, on_slide=on_slide)
         role = inline_role(
-            Line.around(source.text, outer), source.excerpt(span), doubled=dialect.doubled, listed=listed
+            Surroundings.around(source.text, outer), source.excerpt(span), doubled=dialect.doubled, listed=listed
         )
         self.formula(source, span, outer, dialect, role)
 
-    def add(self, math: Math, outer: Span, role: Role) -> None:
+    def add(self, math: Math, outer: Span, role: Placement) -> None:
         if not math.tokens and not math.fault:
             return
         if role.continues:
@@ -193,7 +193,7 @@ def _math(
     span: Span,
     written: list[Token],
     macros: Macros,
-    budget: Budget,
+    budget: ExpansionBudget,
     dialect: Dialect,
     fault: str | None,
 ) -> Math:
@@ -207,7 +207,7 @@ def _math(
 
 def _reread(macros: Snapshot, dialect: Dialect, fault: str | None, source: Source, span: Span) -> Math:
     tokens, _ = scan(source.excerpt(span), span.start, dialect)
-    return _math(source, span, tokens, Macros(macros), Budget(), dialect, fault)
+    return _math(source, span, tokens, Macros(macros), ExpansionBudget(), dialect, fault)
 
 
 def _unwrap(tokens: tuple[Token, ...]) -> tuple[Token, ...]:

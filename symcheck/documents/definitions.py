@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from symcheck.documents.limits import ExpansionError
-from symcheck.documents.macros import Body, Macro, Macros, Parameter, title_key
+from symcheck.documents.macros import Body, Macro, MacroParameter, Macros, title_key
 from symcheck.documents.model import Token
 from symcheck.documents.stream import Stream
 from symcheck.documents.tokens import SPACES, spell, tidy
@@ -13,8 +13,8 @@ Defined = dict[str, Macro | None]
 Definer = Callable[[Stream, Macros], Defined]
 
 _DIGITS = tuple("123456789")
-_STAR = Parameter("flag", ("*",))
-_BRACKETS = Parameter("optional", ("[", "]"))
+_STAR = MacroParameter("flag", ("*",))
+_BRACKETS = MacroParameter("optional", ("[", "]"))
 
 
 def _name(stream: Stream) -> str:
@@ -36,17 +36,17 @@ def _body(tokens: Sequence[Token], parameters: int = 0, first_index: int = 0) ->
     return tuple(body)
 
 
-def _latex_parameters(stream: Stream) -> tuple[Parameter, ...]:
+def _latex_parameters(stream: Stream) -> tuple[MacroParameter, ...]:
     count = spell(stream.optional() or []) or "0"
     if count not in ("0", *_DIGITS):
         raise ExpansionError("the number of arguments must be from 0 to 9")
-    parameters = [Parameter()] * int(count)
+    parameters = [MacroParameter()] * int(count)
     if parameters and (default := stream.optional()) is not None:
         parameters[0] = _BRACKETS._replace(default=_body(default))
     return tuple(parameters)
 
 
-def _xparse_parameters(stream: Stream) -> tuple[Parameter, ...]:
+def _xparse_parameters(stream: Stream) -> tuple[MacroParameter, ...]:
     letters = Stream(stream.budget)
     letters.push(tidy(stream.argument()))
     parameters = []
@@ -56,20 +56,20 @@ def _xparse_parameters(stream: Stream) -> tuple[Parameter, ...]:
             continue
         match letter:
             case "m":
-                parameter = Parameter()
+                parameter = MacroParameter()
             case "s":
                 parameter = _STAR
             case "t":
-                parameter = Parameter("flag", (_name(letters),))
+                parameter = MacroParameter("flag", (_name(letters),))
             case "o" | "O":
                 parameter = _BRACKETS
             case "g" | "G":
-                parameter = Parameter("optional", ("{", "}"))
+                parameter = MacroParameter("optional", ("{", "}"))
             case "d" | "D" | "r" | "R":
-                parameter = Parameter("optional", (_name(letters), _name(letters)))
+                parameter = MacroParameter("optional", (_name(letters), _name(letters)))
             case "e":
                 marks = letters.argument()
-                parameters += [Parameter("optional", (mark.text,)) for mark in marks if mark.text not in SPACES]
+                parameters += [MacroParameter("optional", (mark.text,)) for mark in marks if mark.text not in SPACES]
                 continue
             case _:
                 raise ExpansionError(f"the argument type `{letter}` is not supported")
@@ -77,7 +77,7 @@ def _xparse_parameters(stream: Stream) -> tuple[Parameter, ...]:
     return tuple(parameters)
 
 
-Signature = Callable[[Stream], tuple[Parameter, ...]]
+Signature = Callable[[Stream], tuple[MacroParameter, ...]]
 
 
 def _command(signature: Signature, stream: Stream, macros: Macros, *, replace: bool = True) -> Defined:
@@ -122,7 +122,7 @@ def _def(stream: Stream, macros: Macros) -> Defined:
         previous = token.text
     stream.push([token])
     prefix, *ends = delimiters
-    parameters = tuple(Parameter("delimited", tuple(end)) if end else Parameter() for end in ends)
+    parameters = tuple(MacroParameter("delimited", tuple(end)) if end else MacroParameter() for end in ends)
     return {name: Macro(_body(stream.argument(), len(parameters)), parameters, tuple(prefix))}
 
 
@@ -161,7 +161,7 @@ def _operator(stream: Stream, macros: Macros) -> Defined:
 
 def _paired_delimiter(stream: Stream, macros: Macros, *, has_body: bool = False, has_ends: bool = False) -> Defined:
     name = _name(stream)
-    parameters = _latex_parameters(stream) if has_body else (Parameter(),)
+    parameters = _latex_parameters(stream) if has_body else (MacroParameter(),)
     before = _body(stream.argument(), len(parameters), 2) if has_ends else ()
     left, right = (_body(tidy(stream.argument())) or (".",) for _ in range(2))
     after = _body(stream.argument(), len(parameters), 2) if has_ends else ()

@@ -2,7 +2,7 @@
 
 import re
 
-from symcheck.documents.layout import Line
+from symcheck.documents.layout import Surroundings
 from symcheck.documents.source import Span
 
 BLANK_LINE = re.compile(r"\n[ \t>]*\n")
@@ -66,7 +66,7 @@ def open_formula_end(text: str, span: Span) -> int:
 
 def opens_another(text: str, content: Span) -> bool:
     """Tell whether the `$$` after `content` is laid out as the start of a formula."""
-    line = Line.around(text, Span(content.end, content.end + 2))
+    line = Surroundings.around(text, Span(content.end, content.end + 2))
     if line.start <= content.start:
         return False
     rest = line.after.strip()
@@ -117,7 +117,7 @@ def writes_symbols_in_pairs(text: str) -> bool:
     for match in _CODE_OR_MATH.finditer(text):
         singles += match["single"] is not None
         if (content := match["pair"]) and _SYMBOL.fullmatch(content):
-            line = Line.around(text, Span(*match.span()))
+            line = Surroundings.around(text, Span(*match.span()))
             symbols += not (_MARKERS_ONLY.fullmatch(line.lead) and line.ends) and not line.lead.endswith("$$")
     # One or two among many `$...$` are more likely short displays.
     return symbols >= max(min(singles, 3), 1)
@@ -125,7 +125,7 @@ def writes_symbols_in_pairs(text: str) -> bool:
 
 def stands_apart(text: str, outer: Span, *, follows_display: bool, single_dollars: bool) -> bool:
     """Tell whether `$$` is displayed in a file that also uses it inline. `single_dollars`: it has used `$` as well."""
-    line = Line.around(text, outer)
+    line = Surroundings.around(text, outer)
     lead = line.lead
     if follows_display or _MARKERS_ONLY.fullmatch(lead):
         return True

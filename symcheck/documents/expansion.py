@@ -6,8 +6,8 @@ from functools import cache
 
 from symcheck.documents import environments
 from symcheck.documents.definitions import DEFINERS
-from symcheck.documents.limits import Budget, ExpansionError, MissingArgumentError
-from symcheck.documents.macros import FALSE, NO_VALUE, TRUE, Body, Macro, Macros, Parameter, Snapshot
+from symcheck.documents.limits import ExpansionBudget, ExpansionError, MissingArgumentError
+from symcheck.documents.macros import FALSE, NO_VALUE, TRUE, Body, Macro, MacroParameter, Macros, Snapshot
 from symcheck.documents.model import Token
 from symcheck.documents.source import Span
 from symcheck.documents.stream import Stream
@@ -40,13 +40,13 @@ _ARITY = {
 @cache
 def built_in_macros() -> Snapshot:
     macros = Macros()
-    expander = Expander(Stream(Budget(), _PRELUDE), macros, in_math=False)
+    expander = Expander(Stream(ExpansionBudget(), _PRELUDE), macros, in_math=False)
     while expander.next():
         pass
     return macros.snapshot()
 
 
-def expand(tokens: Sequence[Token], macros: Macros, budget: Budget) -> tuple[Token, ...]:
+def expand(tokens: Sequence[Token], macros: Macros, budget: ExpansionBudget) -> tuple[Token, ...]:
     """Expand one formula. Its definitions stay in `macros`."""
     budget.start_formula()
     stream = Stream(budget)
@@ -136,7 +136,7 @@ class Expander:
                 tokens += [Token(str(text), start, end, False) for text in argument]
         stream.push(tokens)
 
-    def _argument(self, parameter: Parameter) -> list[Token] | Body:
+    def _argument(self, parameter: MacroParameter) -> list[Token] | Body:
         stream, marks = self.stream, parameter.marks
         match parameter.kind:
             case "required":

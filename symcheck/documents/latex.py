@@ -11,7 +11,7 @@ from symcheck.documents.definitions import DEFINERS
 from symcheck.documents.expansion import Expander
 from symcheck.documents.flow import Flow
 from symcheck.documents.latex_prose import Prose
-from symcheck.documents.layout import Line, Role, fills_latex_line, inline_role
+from symcheck.documents.layout import Placement, Surroundings, fills_latex_line, inline_role
 from symcheck.documents.limits import FORMULA_CALLS, ExpansionError, MissingArgumentError
 from symcheck.documents.macros import Snapshot
 from symcheck.documents.model import Math, Token
@@ -46,7 +46,7 @@ class _Inside(NamedTuple):
 
 
 def read(source: Source, collector: Collector) -> None:
-    _Reader(source, collector).run()
+    _LatexReader(source, collector).run()
 
 
 def read_package(source: Source, collector: Collector) -> None:
@@ -60,7 +60,7 @@ def read_package(source: Source, collector: Collector) -> None:
 
 def _reread(macros: Snapshot, index: int, source: Source, extent: Span) -> Math:
     collector = Collector(source, macros, trusted=False)
-    _Reader(source, collector, extent).run()
+    _LatexReader(source, collector, extent).run()
     found = [item for item in collector.document.items if isinstance(item, Math)]
     if index < len(found):
         return found[index]
@@ -68,7 +68,7 @@ def _reread(macros: Snapshot, index: int, source: Source, extent: Span) -> Math:
     return Math(source, extent, (), display=True, fault="the formula is empty", extent=extent, reread=reread)
 
 
-class _Reader:
+class _LatexReader:
     def __init__(self, source: Source, collector: Collector, extent: Span | None = None) -> None:
         self.source = source
         self.collector = collector
@@ -285,12 +285,12 @@ class _Reader:
         outer = Span(opening[0].start, max(token.end for token in written))
         tokens = tidy(written if opener in _KEPT_OPENERS else inside.tokens)
         span = Span(min(token.start for token in tokens), max(token.end for token in tokens)) if tokens else outer
-        role = Role(display=True)
+        role = Placement(display=True)
         if opener in _INLINE and inside.closer and not opening[0].literal:
-            role = Role()
+            role = Placement()
         elif opener in _INLINE and inside.closer:
             listed = self.collector.flow.is_inside(_LISTS_AND_SLIDES) and fills_latex_line(source.text, outer)
-            role = inline_role(Line.around(source.text, outer), source.excerpt(span), listed=listed)
+            role = inline_role(Surroundings.around(source.text, outer), source.excerpt(span), listed=listed)
         if role.sign is not None:
             tokens = (*tokenize(source.text[role.sign : outer.start], role.sign), *tokens)
             span = Span(role.sign, span.end)

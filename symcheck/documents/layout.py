@@ -37,7 +37,7 @@ _LATEX_BREAK_AFTER = re.compile(
 _MORE_MATH = re.compile(r"\s*(?:[-+*/=<>×·−^_$\d]|\\{1,2}\()")
 
 
-class Line(NamedTuple):
+class Surroundings(NamedTuple):
     """What stands before and after a formula on its first and last line."""
 
     start: int
@@ -45,7 +45,7 @@ class Line(NamedTuple):
     after: str
 
     @classmethod
-    def around(cls, text: str, outer: Span) -> "Line":
+    def around(cls, text: str, outer: Span) -> "Surroundings":
         before = plain_spacing(text[max(outer.start - _LINE_REACH, 0) : outer.start]).rpartition("\n")[2]
         after = plain_spacing(text[outer.end : outer.end + _LINE_REACH]).partition("\n")[0]
         return cls(outer.start - len(before), before, _DECORATION.sub("", after))
@@ -60,7 +60,7 @@ class Line(NamedTuple):
         return bool(_NOTHING_MORE.fullmatch(self.after))
 
 
-class Role(NamedTuple):
+class Placement(NamedTuple):
     """The part that a formula in inline delimiters plays."""
 
     display: bool = False
@@ -73,7 +73,7 @@ class Role(NamedTuple):
 
 def fills_markup_line(text: str, outer: Span, *, on_slide: bool) -> bool:
     """Tell whether a formula of Markdown or reStructuredText has a line of a list or a slide to itself."""
-    line = Line.around(text, outer)
+    line = Surroundings.around(text, outer)
     if not line.ends or not (_ITEM.fullmatch(line.lead) or not line.lead):
         return False
     above = plain_spacing(text[max(line.start - _LINE_REACH, 0) : line.start].replace("\r\n", "\n"))
@@ -90,17 +90,17 @@ def fills_latex_line(text: str, outer: Span) -> bool:
     return bool(_LATEX_BREAK_BEFORE.search(before) and _LATEX_BREAK_AFTER.match(after))
 
 
-def inline_role(line: Line, content: str, *, doubled: bool = False, listed: bool = False) -> Role:
+def inline_role(line: Surroundings, content: str, *, doubled: bool = False, listed: bool = False) -> Placement:
     """`listed` says that the formula fills its own line of a list or a slide."""
     sign = _SIGN_BEFORE.fullmatch(line.before)
     if not sign and (_ALIGNED.search(content) or (listed and _holds_relation(content))):
-        return Role(display=True, alone=line.ends and not line.lead)
+        return Placement(display=True, alone=line.ends and not line.lead)
     if not sign and line.lead:
-        return Role()
+        return Placement()
     if sign or (_SIGN_FIRST.match(content) and (doubled or line.ends)):
         fault = "the line goes on outside the formula" if _MORE_MATH.match(line.after) else None
-        return Role(True, line.ends, True, line.start + sign.start(1) if sign else None, fault)
-    return Role(line.ends and (doubled or content.lstrip().startswith(r"\displaystyle")), line.ends)
+        return Placement(True, line.ends, True, line.start + sign.start(1) if sign else None, fault)
+    return Placement(line.ends and (doubled or content.lstrip().startswith(r"\displaystyle")), line.ends)
 
 
 def _holds_relation(content: str) -> bool:

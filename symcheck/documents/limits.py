@@ -19,7 +19,7 @@ class MissingArgumentError(ExpansionError):
     """A command is not followed by what it takes."""
 
 
-class Budget:
+class ExpansionBudget:
     """Counts macro calls, and the tokens that they read and write, for each formula and for the whole document."""
 
     def __init__(self) -> None:

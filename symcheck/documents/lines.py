@@ -38,7 +38,7 @@ class Mask:
         return "".join([*pieces, text[done : part.end]])
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     start: int
     text: str
 
@@ -50,16 +50,16 @@ class Line(NamedTuple):
     def indentation(self) -> int:
         return len(self.text[: len(self.text) - len(self.text.lstrip())].expandtabs(4))
 
-    def after(self, count: int) -> "Line":
-        return Line(self.start + count, self.text[count:])
+    def after(self, count: int) -> "TextLine":
+        return TextLine(self.start + count, self.text[count:])
 
-    def group(self, match: re.Match[str], name: str | int) -> "Line":
-        return Line(self.start + match.start(name), match[name])
+    def group(self, match: re.Match[str], name: str | int) -> "TextLine":
+        return TextLine(self.start + match.start(name), match[name])
 
 
-def lines_of(text: str, offset: int) -> Iterator[Line]:
+def lines_of(text: str, offset: int) -> Iterator[TextLine]:
     for line in text.split("\n"):
-        yield Line(offset, line)
+        yield TextLine(offset, line)
         offset += len(line) + 1
 
 
@@ -86,7 +86,7 @@ class LineProse:
         """Return a text of the same length."""
         raise NotImplementedError
 
-    def name(self, line: Line) -> str:
+    def name(self, line: TextLine) -> str:
         """Return a title as it is seen, with its formulas as they are written."""
         source = self.flow.source
         return "".join(
@@ -94,16 +94,16 @@ class LineProse:
             for part in _NAME_PART.finditer(self.without_markup(line.text))
         )
 
-    def dedent(self, line: Line) -> None:
+    def dedent(self, line: TextLine) -> None:
         while self.indented and line.text.strip() and line.indentation <= self.indented[-1]:
             self.flow.close(line.start, f"indented {self.indented.pop()}")
 
-    def indent(self, line: Line) -> str:
+    def indent(self, line: TextLine) -> str:
         """Return the key of an edge that lasts while lines are indented past this one."""
         self.indented.append(line.indentation)
         return f"indented {line.indentation}"
 
-    def title(self, line: Line) -> None:
+    def title(self, line: TextLine) -> None:
         """Take the title of a box."""
         if line.text.strip():
             self.flow.mark(line.start, "label", self.name(line))
@@ -111,7 +111,7 @@ class LineProse:
             self.say(line)
             self.flow.break_paragraph(line.end)
 
-    def say(self, line: Line) -> None:
+    def say(self, line: TextLine) -> None:
         flow = self.flow
         if flow.starts_paragraph and (label := _LABEL.match(line.text)):
             flow.mark(line.start, "label", self.name(line.group(label, label.lastgroup or 0)))
@@ -126,5 +126,5 @@ class LineProse:
             else:
                 flow.say(span, html.unescape(piece[0]).replace("\n", " "))
 
-    def end_line(self, line: Line) -> None:
+    def end_line(self, line: TextLine) -> None:
         self.flow.say(Span(line.end, line.end), " ")

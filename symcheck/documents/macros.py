@@ -15,7 +15,7 @@ FALSE = r"\BooleanFalse"
 Body = tuple[str | int, ...]
 
 
-class Parameter(NamedTuple):
+class MacroParameter(NamedTuple):
     kind: Literal["required", "optional", "flag", "delimited"] = "required"
     # The brackets of an optional argument, the token of a flag, or what ends a delimited argument.
     marks: tuple[str, ...] = ()
@@ -25,7 +25,7 @@ class Parameter(NamedTuple):
 @dataclass(frozen=True)
 class Macro:
     body: Body
-    parameters: tuple[Parameter, ...] = ()
+    parameters: tuple[MacroParameter, ...] = ()
     # Tokens that must follow the name, as in `\def\f(#1){...}`.
     prefix: tuple[str, ...] = ()
     # Made by `\let` from a command that was no macro, so its one token is not expanded again.

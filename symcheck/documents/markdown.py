@@ -8,7 +8,7 @@ from symcheck.documents.definitions import DEFINERS
 from symcheck.documents.dollars import LIST_MARKER
 from symcheck.documents.escapes import Dialect
 from symcheck.documents.expansion import Expander
-from symcheck.documents.layout import Line, Role
+from symcheck.documents.layout import Placement, Surroundings
 from symcheck.documents.limits import ExpansionError
 from symcheck.documents.lines import CODE_BLOCK, FORMULA, Mask
 from symcheck.documents.source import Source, Span
@@ -47,7 +47,7 @@ _WITHOUT_INDENTED_CODE = (".mdx", ".txt")
 _SLIDES = re.compile(r"--- *\n(?:(?!---).*\n){0,60}?.*(?:\bmarp: *true|revealjs|beamer|ioslides|slidy|xaringan)")
 _FRONT_MATTER = re.compile(r"--- *\r?\n([\w#].*?\n)--- *\r?$", re.S | re.M)
 _LINE_END = re.compile(r"[ \t]*$", re.M)
-_DISPLAY = Role(display=True)
+_DISPLAY = Placement(display=True)
 
 
 def read(source: Source, collector: Collector) -> None:
@@ -58,10 +58,10 @@ def read_cell(source: Source, collector: Collector, *, inline_pairs: bool) -> No
     """`inline_pairs` says that the file writes its inline symbols with `$$`."""
     if front_matter := _FRONT_MATTER.match(source.text):
         macro_tables.read_yaml(source, Span(*front_matter.span(1)), collector)
-    _Reader(source, collector, inline_pairs).run()
+    _MarkdownReader(source, collector, inline_pairs).run()
 
 
-class _Reader:
+class _MarkdownReader:
     """One pass over the text. Each `_on_...` method handles one kind of markup and returns where to go on."""
 
     def __init__(self, source: Source, collector: Collector, inline_pairs: bool) -> None:
@@ -101,7 +101,7 @@ class _Reader:
         return match
 
     def _dialect(self, start: int, *, doubled: bool = False) -> Dialect:
-        before = Line.around(self.text, Span(start, start)).before
+        before = Surroundings.around(self.text, Span(start, start)).before
         words = before.lstrip(" \t>")
         return Dialect(True, before.count(">", 0, len(before) - len(words)), words.startswith("|"), doubled)
 
@@ -163,7 +163,7 @@ class _Reader:
             return start
         if closed:
             return self._display(span, outer, doubled=doubled)
-        return start if Line.around(self.text, outer).lead else self._left_open(match, start, span.end)
+        return start if Surroundings.around(self.text, outer).lead else self._left_open(match, start, span.end)
 
     def _on_environment(self, match: re.Match[str]) -> int:
         name = match["environment"]
@@ -253,7 +253,7 @@ class _Reader:
         if not closer:
             return opener.end()
         span, outer = Span(opener.end(), closer.start()), Span(opener.start(), closer.end())
-        line = Line.around(self.text, outer)
+        line = Surroundings.around(self.text, outer)
         if "display" in opener[0] or (not line.lead and line.ends):
             return self._display(span, outer)
         return self._inline(span, outer)

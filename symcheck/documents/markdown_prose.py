@@ -5,7 +5,7 @@ import re
 from symcheck.documents import text_commands as commands
 from symcheck.documents.dollars import LIST_MARKER
 from symcheck.documents.flow import Flow
-from symcheck.documents.lines import UNSEEN, Line, LineProse, lines_of, unseen
+from symcheck.documents.lines import UNSEEN, LineProse, TextLine, lines_of, unseen
 from symcheck.documents.macros import Macros, title_of
 from symcheck.documents.source import Source
 
@@ -37,17 +37,17 @@ _MARKUP = re.compile(
 
 
 def read(source: Source, masked: str, macros: Macros) -> Flow:
-    prose = _Prose(source, macros)
+    prose = _MarkdownProse(source, macros)
     if front := _FRONT_MATTER.match(masked):
         masked = unseen(front) + masked[front.end() :]
     lines = list(lines_of(masked, 0))
-    for line, following in zip(lines, [*lines[1:], Line(len(masked), "")], strict=True):
+    for line, following in zip(lines, [*lines[1:], TextLine(len(masked), "")], strict=True):
         prose.line(line, following)
     prose.flow.close_all(len(masked))
     return prose.flow
 
 
-class _Prose(LineProse):
+class _MarkdownProse(LineProse):
     def __init__(self, source: Source, macros: Macros) -> None:
         super().__init__(source)
         self.macros = macros
@@ -56,7 +56,7 @@ class _Prose(LineProse):
     def without_markup(self, text: str) -> str:
         return _MARKUP.sub(unseen, _GAPS.sub(lambda gap: " " * len(gap[0]), text))
 
-    def line(self, line: Line, following: Line) -> None:
+    def line(self, line: TextLine, following: TextLine) -> None:
         flow = self.flow
         self.dedent(line)
         line = self._quotes(line)
@@ -68,16 +68,16 @@ class _Prose(LineProse):
         elif _RULE.fullmatch(text):
             flow.mark(line.start, "rule")
         elif heading := _HEADING.match(text):
-            title = line.group(heading, heading.lastindex or 0) if heading.lastindex != 1 else Line(line.end, "")
+            title = line.group(heading, heading.lastindex or 0) if heading.lastindex != 1 else TextLine(line.end, "")
             title = title._replace(text=_HEADING_END.sub("", title.text))
             flow.mark(line.start, "heading", self.name(title), len(heading[1] or "") or int(heading[3]))
         elif admonition := _ADMONITION.match(text):
             flow.open(line.start, "box", admonition[1], self.indent(line))
-            self.title(line.group(admonition, 2) if admonition[2] else Line(line.end, ""))
+            self.title(line.group(admonition, 2) if admonition[2] else TextLine(line.end, ""))
         elif not _NO_PROSE.fullmatch(text):
             self._text(line, following)
 
-    def _text(self, line: Line, following: Line) -> None:
+    def _text(self, line: TextLine, following: TextLine) -> None:
         flow = self.flow
         if item := _ITEM.match(line.text):
             flow.break_paragraph(line.start)
@@ -91,7 +91,7 @@ class _Prose(LineProse):
         else:
             self._tagged(line)
 
-    def _quotes(self, line: Line) -> Line:
+    def _quotes(self, line: TextLine) -> TextLine:
         """Open and close quotes, and return the line without its marks."""
         marks = _QUOTES.match(line.text)
         assert marks is not None
@@ -109,10 +109,10 @@ class _Prose(LineProse):
             self.flow.open(line.start, "box", name, f"quote {self.quote_depth}")
         if callout:
             self.title(rest.group(callout, 2))
-            return Line(line.end, "")
+            return TextLine(line.end, "")
         return rest
 
-    def _fence(self, line: Line, fence: re.Match[str]) -> None:
+    def _fence(self, line: TextLine, fence: re.Match[str]) -> None:
         key, info = fence[1][0], fence[2].strip(" :")
         if not info.strip(UNSEEN + " "):
             self.flow.close(line.start, key)
@@ -124,10 +124,10 @@ class _Prose(LineProse):
         else:
             self.flow.open(line.start, "box", re.sub(r"[{}\x00-\x02]|(?<!\w)[.#]", "", info), key)
 
-    def _tagged(self, line: Line) -> None:
+    def _tagged(self, line: TextLine) -> None:
         flow, done = self.flow, 0
         for tag in _TAG.finditer(line.text):
-            self.say(Line(line.start + done, line.text[done : tag.start()]))
+            self.say(TextLine(line.start + done, line.text[done : tag.start()]))
             offset, done = line.start + tag.start(), tag.end()
             if tag["item"]:
                 flow.break_paragraph(offset)

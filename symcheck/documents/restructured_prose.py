@@ -3,7 +3,7 @@
 import re
 
 from symcheck.documents.flow import Flow
-from symcheck.documents.lines import Line, LineProse, lines_of, unseen
+from symcheck.documents.lines import LineProse, TextLine, lines_of, unseen
 from symcheck.documents.source import Source
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1{2,}+\s*")
@@ -18,16 +18,16 @@ _MARKUP = re.compile(
 
 
 def read(source: Source, masked: str, offset: int) -> Flow:
-    prose = _Prose(source)
+    prose = _RestructuredProse(source)
     lines = list(lines_of(masked, offset))
     end = offset + len(masked)
-    for line, following in zip(lines, [*lines[1:], Line(end, "")], strict=True):
+    for line, following in zip(lines, [*lines[1:], TextLine(end, "")], strict=True):
         prose.line(line, following)
     prose.flow.close_all(end)
     return prose.flow
 
 
-class _Prose(LineProse):
+class _RestructuredProse(LineProse):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         # A title's level is the order in which its style first appears.
@@ -37,7 +37,7 @@ class _Prose(LineProse):
     def without_markup(self, text: str) -> str:
         return _MARKUP.sub(unseen, _REFERENCE.sub(lambda gap: " " * len(gap[0]), text))
 
-    def line(self, line: Line, following: Line) -> None:
+    def line(self, line: TextLine, following: TextLine) -> None:
         flow, text = self.flow, line.text
         self.dedent(line)
         if self.is_markup(text):
@@ -55,10 +55,10 @@ class _Prose(LineProse):
         else:
             self._text(line)
 
-    def _text(self, line: Line) -> None:
+    def _text(self, line: TextLine) -> None:
         if item := _ITEM.match(line.text):
             self.flow.break_paragraph(line.start)
-            line = Line(line.start, " " * item.end() + line.text[item.end() :])
+            line = TextLine(line.start, " " * item.end() + line.text[item.end() :])
         if directive := _DIRECTIVE.match(line.text):
             if not (name := (directive[1] or "").lower()):
                 return

@@ -5,7 +5,7 @@ import re
 from symcheck.documents import restructured_prose
 from symcheck.documents.collector import Collector
 from symcheck.documents.escapes import Dialect
-from symcheck.documents.layout import Role
+from symcheck.documents.layout import Placement
 from symcheck.documents.lines import CODE_BLOCK, FORMULA, UNSEEN, Mask
 from symcheck.documents.source import Source, Span
 from symcheck.documents.tokens import plain_spacing
@@ -101,5 +101,5 @@ def _math_directive(source: Source, text: str, block: Span, collector: Collector
         depth += paragraph[0].count(r"\begin") - paragraph[0].count(r"\end")
         if depth <= 0 or paragraph.end() == block.end:
             span = Span(start, last)
-            collector.formula(source, span, span, Dialect(), Role(display=True))
+            collector.formula(source, span, span, Dialect(), Placement(display=True))
             start, depth = None, 0

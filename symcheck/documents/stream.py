@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from symcheck.documents.limits import Budget, ExpansionError, MissingArgumentError
+from symcheck.documents.limits import ExpansionBudget, ExpansionError, MissingArgumentError
 from symcheck.documents.model import Token
 from symcheck.documents.source import Span
 from symcheck.documents.tokens import PARAGRAPH, SPACES, ZERO_WIDTH, spell
@@ -30,7 +30,7 @@ _LONGEST_NAME = 60
 class Stream:
     """The tokens that were pushed, followed by those of `text[span]`. Comments are set aside in `comments`."""
 
-    def __init__(self, budget: Budget, text: str = "", span: Span | None = None) -> None:
+    def __init__(self, budget: ExpansionBudget, text: str = "", span: Span | None = None) -> None:
         self.budget = budget
         self.text = text
         self.position, self.end = span or (0, len(text))

@@ -12,7 +12,7 @@ SLIP = 0.5  # of the credit, for a stretch in which a wrong line is put right ag
 LONGEST_SCRIBBLE = 4  # tokens of a wrong line that is no attempt at a right one
 
 
-class Outcome(NamedTuple):
+class Credit(NamedTuple):
     """Of one stretch of the work."""
 
     credit: float
@@ -21,20 +21,20 @@ class Outcome(NamedTuple):
     doubt: str = ""
 
 
-def fault(step: Judged) -> Outcome:
+def fault(step: Judged) -> Credit:
     """Describe a step that does not hold."""
     if step.verdict != "fails":
         doubt = f"the step on {step.move.place} could not be checked ({step.ruling.reason})"
-        return Outcome(0, exhibit=step.move.exhibit("The step that could not be checked"), doubt=doubt)
+        return Credit(0, exhibit=step.move.exhibit("The step that could not be checked"), doubt=doubt)
     exhibit = refuted(step.move.exhibit(f"The false step, on {step.move.place}"), step.ruling)
-    return Outcome(0, f"The step on {step.move.place} is false. {refutation(exhibit)}", exhibit)
+    return Credit(0, f"The step on {step.move.place} is false. {refutation(exhibit)}", exhibit)
 
 
 def _stride(work: Work, low: int, high: int, between: list[Expression]) -> Stride:
     return work.outline.stride(low, high, between, work.side_facts, work.words)
 
 
-def _with_a_slip(work: Work, low: int, high: int, steps: list[Judged]) -> Outcome:
+def _with_a_slip(work: Work, low: int, high: int, steps: list[Judged]) -> Credit:
     outline, false = work.outline, [place for place, step in enumerate(steps) if step.verdict == "fails"]
     lines, outcome = [step.move.to for step in steps[:-1]], fault(steps[false[0]])
     wrong, right = lines[false[0] : false[-1]], lines[: false[0]] + lines[false[-1] :]
@@ -50,7 +50,7 @@ def _with_a_slip(work: Work, low: int, high: int, steps: list[Judged]) -> Outcom
     return outcome._replace(doubt="the work around a false step may deserve some credit" * bool(is_attempt or right))
 
 
-def _stretch(work: Work, low: int, high: int, steps: list[Judged]) -> Outcome:
+def _stretch(work: Work, low: int, high: int, steps: list[Judged]) -> Credit:
     """Judge the steps from one of the instructor's lines to a later one."""
     if unchecked := [step for step in steps if step.verdict == "unchecked"]:
         return fault(next((step for step in steps if step.verdict != "holds"), unchecked[0]))._replace(
@@ -63,15 +63,15 @@ def _stretch(work: Work, low: int, high: int, steps: list[Judged]) -> Outcome:
     if stride is Stride.FAIR and last is work.conclusion and len(steps) == 1 and high - low > 1 and not work.side_steps:
         stride = Stride.UNSURE
     if stride is Stride.FAIR:
-        return Outcome(1)
+        return Credit(1)
     if stride is Stride.UNSURE:
-        return Outcome(0, doubt=f"the steps up to {last.move.place} hold, but may skip part of the argument")
+        return Credit(0, doubt=f"the steps up to {last.move.place} hold, but may skip part of the argument")
     if high - low == work.outline.last:
-        return Outcome(
+        return Credit(
             0, "The two sides are related without the steps between them, and restating the claim earns nothing."
         )
     remark = f"The step on {last.move.place} is true, but skips most of the argument."
-    return Outcome(0, remark, last.move.exhibit(f"The step that goes too far, on {last.move.place}"))
+    return Credit(0, remark, last.move.exhibit(f"The step that goes too far, on {last.move.place}"))
 
 
 def _is_closed_aside(work: Work, reached: int) -> bool:
@@ -83,7 +83,7 @@ def _is_closed_aside(work: Work, reached: int) -> bool:
     return any(needed and needed <= (step.ruling.facts or frozenset()) for step in work.side_steps)
 
 
-def _unfinished(work: Work, steps: list[Judged]) -> Outcome:
+def _unfinished(work: Work, steps: list[Judged]) -> Credit:
     own = [
         x
         for x in steps
@@ -93,9 +93,7 @@ def _unfinished(work: Work, steps: list[Judged]) -> Outcome:
     ]
     bad = next((step for step in steps if step.verdict != "holds"), None)
     outcome = (
-        fault(bad)
-        if bad
-        else Outcome(0, "No chain of steps leads all the way from one side of the claim to the other.")
+        fault(bad) if bad else Credit(0, "No chain of steps leads all the way from one side of the claim to the other.")
     )
     return outcome._replace(
         doubt=outcome.doubt or "the proof is not finished, but its further steps may deserve credit" * bool(own)
@@ -117,12 +115,12 @@ def marks(work: Work) -> Marks:
     elif bad := [step for step in waiting if step.verdict != "holds"]:
         outcomes.append(fault(bad[0])._replace(doubt=f"the step on {bad[0].move.place}, after the goal, does not hold"))
     elif min(credits) < 1 and any(step is not work.conclusion for step in waiting):
-        outcomes.append(Outcome(0, doubt="the work goes on after it has reached the goal"))
+        outcomes.append(Credit(0, doubt="the work goes on after it has reached the goal"))
     credits += [0] * (outline.last - len(credits))
     return combined([Part(f"Part {place} of the way", credit) for place, credit in enumerate(credits, 1)], outcomes)
 
 
-def combined(parts: list[Part], outcomes: list[Outcome]) -> Marks:
+def combined(parts: list[Part], outcomes: list[Credit]) -> Marks:
     is_complete = all(part.passed for part in parts)
     remarks = [outcome.remark for outcome in outcomes if outcome.remark] or ["The proof is complete."] * is_complete
     result = Marks(tuple(parts), tuple(remarks), exhibits=tuple(x.exhibit for x in outcomes if x.exhibit))

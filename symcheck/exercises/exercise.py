@@ -18,7 +18,7 @@ from symcheck.exercises.grades import Grade, Marks, for_review
 from symcheck.exercises.prove import Prove
 from symcheck.exercises.solution import Solution
 from symcheck.exercises.spot import Spot, Variant
-from symcheck.exercises.submissions import Answer, Ungradable
+from symcheck.exercises.submissions import Submission, Ungradable
 
 Kind = Literal["spot", "fill", "prove"]
 _TITLES = {"spot": "Spot the error", "fill": "Fill in the step", "prove": "Prove it"}
@@ -136,7 +136,7 @@ class Exercise:
         except Ungradable as reason:
             return self.graded(for_review(str(reason)))
 
-    def own_part(self, answer: Answer) -> Answer:
+    def own_part(self, answer: Submission) -> Submission:
         """Return the section that is headed like this exercise, if there is one with math in it, or else all."""
         (section,), _ = sections.split(answer, [sections.name_of(self.title)])
         return section if section and (section.formulas or self.kind == "spot") else answer
@@ -144,7 +144,7 @@ class Exercise:
     def graded(self, marks: Marks) -> Grade:
         return Grade(self.points, *marks)
 
-    def grade_answer(self, answer: Answer, variant: Variant | None) -> Grade:
+    def grade_answer(self, answer: Submission, variant: Variant | None) -> Grade:
         rules = self.rules
         mark = partial(rules.mark, variant=_needed(variant)) if isinstance(rules, Spot) else rules.mark
         try:
@@ -156,7 +156,7 @@ class Exercise:
         return self.graded(marks._replace(feedback=marks.feedback + answer.remarks))
 
     @cached_property
-    def _printed(self) -> Answer:
+    def _printed(self) -> Submission:
         return submissions.from_text(self.sheet())
 
 

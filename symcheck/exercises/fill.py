@@ -14,8 +14,8 @@ from symcheck.documents.data_files import DataError
 from symcheck.exercises.grades import Exhibit, Marks, for_review, refutation, refuted, whole
 from symcheck.exercises.outline import distance, spelled
 from symcheck.exercises.routes import mirrored
-from symcheck.exercises.solution import Line, Solution
-from symcheck.exercises.submissions import Answer, Ungradable
+from symcheck.exercises.solution import Solution, SolutionLine
+from symcheck.exercises.submissions import Submission, Ungradable
 from symcheck.exercises.work import MOST_LINES, with_abbreviations
 from symcheck.resolve import vocabulary
 from symcheck.syntax.statements import Expression
@@ -67,7 +67,7 @@ def _slices(given: Expression) -> Iterator[Expression]:
             yield Expression([token for token in given.tokens if start <= token.start and token.end <= end])
 
 
-def given_line(answer: Answer, setting: Setting, printed: list[Expression]) -> tuple[Link, Setting]:
+def given_line(answer: Submission, setting: Setting, printed: list[Expression]) -> tuple[Link, Setting]:
     """Return the expression that the student offers, and the setting with their abbreviations.
 
     Of an equation or a chain, it is the last side that is not one of the `printed` lines.
@@ -158,14 +158,14 @@ class Fill:
                 return f"`{latex}` plays no part in it"
         return None
 
-    def _counterpart(self, other: Line) -> list[str]:
+    def _counterpart(self, other: SolutionLine) -> list[str]:
         """Return what another line has in the blank's place, or all of it if it is built differently."""
         texts, before, after = spelled(other.expression.tokens), spelled(self.before), spelled(self.after)
         end = len(texts) - len(after)
         return texts[len(before) : end] if (texts[: len(before)], texts[end:]) == (before, after) else texts
 
     def _as_copy(
-        self, given: Expression, filled: Expression, number: int, other: Line, setting: Setting
+        self, given: Expression, filled: Expression, number: int, other: SolutionLine, setting: Setting
     ) -> Marks | None:
         alike, theirs = setting.alike, self._counterpart(other)
         texts, expected = spelled(given.tokens), spelled(self.expected.tokens)
@@ -254,7 +254,7 @@ class Fill:
             return for_review("the answer has the value of the whole line, not of the blank")
         return self._mark(inner, latex, setting)
 
-    def mark(self, answer: Answer) -> Marks:
+    def mark(self, answer: Submission) -> Marks:
         link, setting = given_line(
             answer, self.solution.setting, [x.expression for x in self.solution.lines if x is not self.line]
         )

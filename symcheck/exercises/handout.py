@@ -8,7 +8,7 @@ from typing import Any
 
 from symcheck.documents.data_files import VERSION, DataError, read_text
 from symcheck.exercises import selfcheck
-from symcheck.exercises.problem_set import Problem, ProblemSet, Variants
+from symcheck.exercises.problem_set import ProblemSet, SetProblem, Variants
 from symcheck.exercises.spot import Variant
 
 Key = dict[str, Variants]  # by the names of the sheets
@@ -48,7 +48,7 @@ def variants_of(names: list[str], key: Key) -> Variants:
     return {}
 
 
-def _solution(problem: Problem, key: Key, level: str) -> str:
+def _solution(problem: SetProblem, key: Key, level: str) -> str:
     label, exercise = problem
     parts = [
         f"{level} {'Key: ' * (not label)}{problem.heading}",
@@ -66,7 +66,7 @@ def _solution(problem: Problem, key: Key, level: str) -> str:
     return "".join(f"{part}\n\n" for part in parts if part)
 
 
-def _record(problem: Problem, key: Key) -> dict[str, Any]:
+def _record(problem: SetProblem, key: Key) -> dict[str, Any]:
     return {
         "lines": problem.exercise.lines,
         "sheets": {name: own[problem.label]._asdict() for name, own in key.items()},

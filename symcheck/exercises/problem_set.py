@@ -12,14 +12,14 @@ from symcheck.exercises import sections, submissions
 from symcheck.exercises.exercise import Exercise
 from symcheck.exercises.grades import Grade, for_review, whole
 from symcheck.exercises.spot import Variant
-from symcheck.exercises.submissions import Answer, Ungradable
+from symcheck.exercises.submissions import Submission, Ungradable
 
 Variants = dict[str, Variant]  # by the labels of the problems
 Grades = dict[str, Grade]
 _KEYS = ("title", "prompt", "notation", "directives", "problems")
 
 
-class Problem(NamedTuple):
+class SetProblem(NamedTuple):
     label: str  # empty for an exercise by itself
     exercise: Exercise
 
@@ -33,7 +33,7 @@ class Problem(NamedTuple):
         )
 
 
-def _problem(number: int, own: Table, shared: Table, folder: Path) -> Problem:
+def _problem(number: int, own: Table, shared: Table, folder: Path) -> SetProblem:
     own = dict(own)
     label = own.pop("label", None)
     if isinstance(name := own.pop("file", None), str):
@@ -46,12 +46,12 @@ def _problem(number: int, own: Table, shared: Table, folder: Path) -> Problem:
     label = str(label or sections.leading_label(exercise.title) or number)
     if not sections.label_of(label):
         raise DataError("`label` must be a number, perhaps with a letter, as `2` and `1(a)` are")
-    return Problem(label, exercise)
+    return SetProblem(label, exercise)
 
 
 @dataclass(frozen=True)
 class ProblemSet:
-    problems: Sequence[Problem]
+    problems: Sequence[SetProblem]
     title: str = ""
     prompt: str = ""
 
@@ -61,7 +61,7 @@ class ProblemSet:
         table, folder = data_files.parse_table(data_files.read_text(Path(path))), Path(path).absolute().parent
         if "problems" not in table:
             exercise = Exercise.from_table(table, folder)
-            return cls((Problem("", exercise),), exercise.heading)
+            return cls((SetProblem("", exercise),), exercise.heading)
         table, problems = data_files.contents(table, _KEYS), []
         if not (
             isinstance(table["problems"], list)
@@ -83,7 +83,7 @@ class ProblemSet:
         return not self.problems[0].label
 
     @property
-    def varied(self) -> list[Problem]:
+    def varied(self) -> list[SetProblem]:
         return [problem for problem in self.problems if problem.exercise.kind == "spot"]
 
     def sheet(self, variants: Variants | None = None) -> str:
@@ -103,7 +103,7 @@ class ProblemSet:
     def for_review(self, reason: str) -> Grades:
         return {label: exercise.graded(for_review(reason)) for label, exercise in self.problems}
 
-    def grade_answer(self, read: Callable[[], Answer], variants: Variants) -> Grades:
+    def grade_answer(self, read: Callable[[], Submission], variants: Variants) -> Grades:
         try:
             answer = read()
         except Ungradable as reason:
@@ -119,7 +119,7 @@ class ProblemSet:
         }
 
 
-def _grade(problem: Problem, section: Answer | None, variant: Variant | None, is_clear: bool) -> Grade:
+def _grade(problem: SetProblem, section: Submission | None, variant: Variant | None, is_clear: bool) -> Grade:
     exercise = problem.exercise
     if section is None:
         missing = f"no heading for problem {problem.label} was found"

@@ -11,7 +11,7 @@ from symcheck.exercises import credit, waypoints
 from symcheck.exercises.grades import Exhibit, Marks
 from symcheck.exercises.outline import Outline
 from symcheck.exercises.solution import Solution
-from symcheck.exercises.submissions import Answer
+from symcheck.exercises.submissions import Submission
 from symcheck.exercises.work import Work
 from symcheck.prove.facts import Fact
 from symcheck.syntax.blocks import compose
@@ -80,7 +80,7 @@ class Prove:
             )
         return f"What each step uses:\n\n{''.join(rows)}\n{rule}\n"
 
-    def mark(self, answer: Answer) -> Marks:
+    def mark(self, answer: Submission) -> Marks:
         work = Work(answer, self.solution.setting, self.lines, self.relation)
         marks = waypoints.marks(work, self.waypoints) if self.waypoints else credit.marks(work)
         is_complete = all(part.passed for part in marks.parts)

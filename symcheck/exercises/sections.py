@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from symcheck.documents import Math
 from symcheck.documents.model import Edge, Part, Words
-from symcheck.exercises.submissions import Answer
+from symcheck.exercises.submissions import Submission
 
 Label = tuple[str, ...]  # ("1", "a"). A letter alone has "" for its number
 _WORD = r"(?:(?:answer|solution)s? (?:to |for |of )?)?(?:problem|question|exercise|task|part|prob|ex|q|p)"
@@ -21,7 +21,7 @@ _ITEM = re.compile(r"^(?:(\d+)[.)]\s|[ \t]*\\item\b(?!\[))", re.M)
 _BELOW_ALL = 99
 
 
-class Name(NamedTuple):
+class ProblemName(NamedTuple):
     """How headings may refer to a problem."""
 
     label: Label | None
@@ -46,8 +46,8 @@ def leading_label(title: str) -> str:
     return title[: match.end()] if match else ""
 
 
-def name_of(title: str, label: str = "") -> Name:
-    return Name(label_of(label or title), _plain(title.removeprefix(leading_label(title))))
+def name_of(title: str, label: str = "") -> ProblemName:
+    return ProblemName(label_of(label or title), _plain(title.removeprefix(leading_label(title))))
 
 
 def _by_paragraphs(parts: list[Part]) -> Iterator[tuple[Part, str, int | None]]:
@@ -71,11 +71,11 @@ def _by_paragraphs(parts: list[Part]) -> Iterator[tuple[Part, str, int | None]]:
 
 
 class Sections(NamedTuple):
-    answers: list[Answer | None]  # None for a problem that has no heading
+    answers: list[Submission | None]  # None for a problem that has no heading
     is_clear: bool  # whether all displayed math stands under the one heading of a problem
 
 
-def _by_items(answer: Answer, names: Sequence[Name]) -> Sections | None:
+def _by_items(answer: Submission, names: Sequence[ProblemName]) -> Sections | None:
     """Take a numbered list for the problems, if it has one item for each of them, in order."""
     source = answer.formulas[0].source if answer.formulas else None
     if source is None or any(part.source is not source for part in answer.parts):
@@ -90,12 +90,12 @@ def _by_items(answer: Answer, names: Sequence[Name]) -> Sections | None:
     return Sections([answer._replace(parts=parts) for parts in sections], is_clear=True)
 
 
-def split(answer: Answer, names: Sequence[Name]) -> Sections:
+def split(answer: Submission, names: Sequence[ProblemName]) -> Sections:
     found = _by_headings(answer, names)
     return found if any(found.answers) else _by_items(answer, names) or found
 
 
-def _by_headings(answer: Answer, names: Sequence[Name]) -> Sections:
+def _by_headings(answer: Submission, names: Sequence[ProblemName]) -> Sections:
     labels, sections = [name.label for name in names], dict[int | None, list[Part]]()
     number: Label = ("",)
     current, depth, is_clear = None, _BELOW_ALL, True

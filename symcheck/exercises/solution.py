@@ -16,7 +16,7 @@ _SIGNED = re.compile(r"[\s&]*([<>]=|\\[a-zA-Z]+|.)(.*)", re.S)
 _CLOSERS = ("}", ")", "]", "\\right", " ")
 
 
-class Line(NamedTuple):
+class SolutionLine(NamedTuple):
     relation: str  # to the line above; empty in the first
     written: str
     expression: Expression
@@ -35,16 +35,16 @@ class Solution:
                 where = f"line {number}" if number > 1 else f"`{step.left} {step.relation} {step.right}` in `notation`"
                 raise DataError(f"{where} must hold, but its verdict is `{step.verdict}`: {step.message}")
 
-    def _line(self, number: int, text: str) -> Line:
+    def _line(self, number: int, text: str) -> SolutionLine:
         relation = ""
         if number > 1:
             signed = _SIGNED.fullmatch(text)
             if not signed or (relation := RELATIONS.get(signed[1], "")) not in SIGNS:
                 raise DataError(f"line {number} must start with one of {', '.join(SIGNS.values())}")
             text = signed[2]
-        return Line(relation, " ".join(text.split()), read_line(text, self.notation))
+        return SolutionLine(relation, " ".join(text.split()), read_line(text, self.notation))
 
-    def line(self, number: int) -> Line:
+    def line(self, number: int) -> SolutionLine:
         if not 1 <= number <= len(self.lines):
             raise DataError(f"there is no line {number}; the lines are 1 to {len(self.lines)}")
         return self.lines[number - 1]

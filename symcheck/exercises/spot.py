@@ -11,7 +11,7 @@ from symcheck.api.chains import displayed, read_line
 from symcheck.documents.data_files import DataError
 from symcheck.exercises.grades import Exhibit, Marks, for_review, refutation, refuted, whole
 from symcheck.exercises.solution import Solution
-from symcheck.exercises.submissions import Answer
+from symcheck.exercises.submissions import Submission
 from symcheck.explain.lines import Line
 from symcheck.explain.seeding import slips
 from symcheck.syntax.tree import Node, Symbol, descendants
@@ -102,7 +102,7 @@ class Spot:
             f"by writing `Line:` and its number.\n\n{self.solution.display({variant.line: variant.latex})}"
         )
 
-    def mark(self, answer: Answer, variant: Variant) -> Marks:
+    def mark(self, answer: Submission, variant: Variant) -> Marks:
         if len(named := named_lines(answer.final().text)) != 1:
             return for_review("the answer must name exactly one line, as in `Line: 3`")
         if (number := named.pop()) != variant.line:

@@ -21,7 +21,7 @@ class Ungradable(Exception):
     """A submission that a person has to look at. The message says why."""
 
 
-class Answer(NamedTuple):
+class Submission(NamedTuple):
     """A submission, or its section on one problem."""
 
     parts: list[Part]
@@ -53,11 +53,11 @@ class Answer(NamedTuple):
         )
         return next(places, -1)
 
-    def final(self) -> "Answer":
+    def final(self) -> "Submission":
         """Return what follows the heading "Answer", or all if there is none."""
         return self._replace(parts=self.parts[self._heading() + 1 :])
 
-    def without(self, sheet: "Answer") -> "Answer":
+    def without(self, sheet: "Submission") -> "Submission":
         """Leave out what was copied from the sheet, above the heading "Answer"."""
         printed, end = set(map(_spelling, sheet.parts)), max(self._heading(), 0)
         return self._replace(parts=[x for x in self.parts[:end] if _spelling(x) not in printed] + self.parts[end:])
@@ -69,7 +69,7 @@ def _spelling(part: Part) -> str | None:
     return " ".join(part.text.split()) if isinstance(part, Words) else None
 
 
-def _answer(documents: list[Document]) -> Answer:
+def _answer(documents: list[Document]) -> Submission:
     problems = [problem for document in documents for problem in document.problems]
     if errors := [problem.message for problem in problems if problem.error]:
         raise Ungradable(errors[0])
@@ -81,10 +81,10 @@ def _answer(documents: list[Document]) -> Answer:
     remarks = [f"The directive `{part.name}` has no effect here." for part in parts if isinstance(part, Directive)]
     remarks += [f"Warning: {problem.message}." for problem in problems]
     unread = next((problem.message for problem in problems if "was not read" in problem.message), "")
-    return Answer(parts, tuple(dict.fromkeys(remarks))[:10], unread)
+    return Submission(parts, tuple(dict.fromkeys(remarks))[:10], unread)
 
 
-def from_text(text: str, name: str = "answer.md") -> Answer:
+def from_text(text: str, name: str = "answer.md") -> Submission:
     return _answer([Loader(trusted=False).text(text, name)])
 
 
@@ -103,7 +103,7 @@ def _unpacked(archive: Path, folder: Path) -> Iterator[Path]:
     yield from files_in(folder)
 
 
-def _from_unpacked(paths: list[Path]) -> Answer:
+def _from_unpacked(paths: list[Path]) -> Submission:
     paths = [path.absolute() for path in paths if path.suffix.lower() in _READ]
     if len(paths) > MOST_FILES:
         raise Ungradable(f"it has more than {MOST_FILES} files")
@@ -116,7 +116,7 @@ def _from_unpacked(paths: list[Path]) -> Answer:
     return _answer(roots)
 
 
-def from_files(paths: list[Path]) -> Answer:
+def from_files(paths: list[Path]) -> Submission:
     # A link could lead to the key, or to another student's work.
     if any(path.is_symlink() for path in paths):
         raise Ungradable("the submission holds a symbolic link")

@@ -2,7 +2,7 @@
 
 from itertools import takewhile
 
-from symcheck.exercises.credit import Outcome, combined, fault
+from symcheck.exercises.credit import Credit, combined, fault
 from symcheck.exercises.grades import Marks, Part
 from symcheck.exercises.work import Work
 from symcheck.syntax.statements import Expression
@@ -37,11 +37,11 @@ def marks(work: Work, waypoints: list[Expression]) -> Marks:
     if all(part.passed for part in parts):
         return combined(parts, [])
     if any(outline.position(line) is None for line in sound[:arrival]):
-        return combined(parts, [Outcome(0, doubt="the work may follow another route than the expected one")])
+        return combined(parts, [Credit(0, doubt="the work may follow another route than the expected one")])
     if not arrival:
         remark = "No chain of steps leads all the way from one side of the claim to the other."
     elif passed:
         remark = "Every step holds, but some of the expected ones are missing."
     else:
         remark = "None of the expected steps between the two sides is shown, and restating the claim earns nothing."
-    return combined(parts, [Outcome(0, remark)])
+    return combined(parts, [Credit(0, remark)])

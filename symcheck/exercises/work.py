@@ -9,7 +9,7 @@ from symcheck.api.chains import SIGNS, Chain, chains
 from symcheck.api.setting import Ruling, Setting
 from symcheck.exercises.outline import Outline
 from symcheck.exercises.routes import Move, mirrored, moves_of, route
-from symcheck.exercises.submissions import Answer, Ungradable
+from symcheck.exercises.submissions import Submission, Ungradable
 from symcheck.prove.facts import Fact
 from symcheck.syntax.statements import Expression
 from symcheck.syntax.tree import Unreadable
@@ -46,7 +46,7 @@ def with_abbreviations(
 
 
 class Work:
-    def __init__(self, answer: Answer, setting: Setting, lines: Sequence[Expression], relation: str) -> None:
+    def __init__(self, answer: Submission, setting: Setting, lines: Sequence[Expression], relation: str) -> None:
         """`lines` are the instructor's, or just the two sides of the claim."""
         found = chains(answer.formulas, (lines[0], lines[-1]))
         if (

@@ -7,7 +7,7 @@ from symcheck.checking.bugs import describe_bug
 from symcheck.checking.cases import Case
 from symcheck.checking.readings import Readings
 from symcheck.explain.causes import name_causes
-from symcheck.explain.chains import Chain
+from symcheck.explain.chains import ChainExplainer
 from symcheck.explain.consequences import Consequences
 from symcheck.explain.memory import Memory, fingerprint
 
@@ -31,7 +31,7 @@ def explain(
         path = cases_of_chain[0].step.source.path
         failing = [case for case in cases_of_chain if case.step.verdict == "fails"]
         try:
-            chain = Chain(cases_of_chain, readings, READS[min(fruitless[path], len(READS) - 1)])
+            chain = ChainExplainer(cases_of_chain, readings, READS[min(fruitless[path], len(READS) - 1)])
             if not failing:
                 chain.explain()
                 continue
@@ -47,7 +47,7 @@ def explain(
     name_causes(cases, readings)
 
 
-def _explain_or_recall(chain: Chain) -> None:
+def _explain_or_recall(chain: ChainExplainer) -> None:
     key, steps = (fingerprint(chain.cases, chain.readings), chain.reads), [case.step for case in chain.cases]
     if not _memory.recall(key, steps):
         chain.explain()

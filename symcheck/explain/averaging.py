@@ -9,7 +9,7 @@ from symcheck.core import terms as t
 from symcheck.explain.edits import Edit, quoted
 from symcheck.explain.failures import Failure
 from symcheck.explain.parts import Parts
-from symcheck.explain.repairs import Repair, Search, Suspect
+from symcheck.explain.repairs import EditSearch, Repair, Suspect
 from symcheck.explain.site import Site
 from symcheck.explain.symbol_slips import weights
 from symcheck.resolve import letters
@@ -65,6 +65,6 @@ def find_average(failure: Failure, suspects: list[Suspect]) -> tuple[str, Repair
         for suspect in suspects:
             proposals = _proposals(failure.site(suspect.side), suspect.side, (angle.claim.left, angle.claim.right))
             words = {edit: hypothesis for hypothesis, edit in proposals}
-            if repair := Search(failure).first_repair(((suspect, edit) for edit in words), angle, READS):
+            if repair := EditSearch(failure).first_repair(((suspect, edit) for edit in words), angle, READS):
                 return words[repair.edit], repair
     return None

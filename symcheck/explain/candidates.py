@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from symcheck.core.claims import Claim
-from symcheck.explain.catalogue import Kind
+from symcheck.explain.catalogue import SlipKind
 from symcheck.explain.edits import TOKEN, Edit, Shows
 from symcheck.explain.probing import generic_values, witness_on
 from symcheck.explain.site import Site
@@ -55,7 +55,7 @@ def _removes_or_binds(edit: Edit, site: Site, variable: str) -> bool:
     return removed > added or (added > 0 and (in_binder or edit.text.lstrip().startswith("\\sum")))
 
 
-def ranked(site: Site, kinds: Iterable[Kind], symptoms: Symptoms, strays: set[str]) -> list[tuple[float, Edit]]:
+def ranked(site: Site, kinds: Iterable[SlipKind], symptoms: Symptoms, strays: set[str]) -> list[tuple[float, Edit]]:
     """Rank the edits that may help. One that makes the line read more like its neighbours comes sooner,
     and so does one that binds or removes a stray variable, which is free on this side only.
     """

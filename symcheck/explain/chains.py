@@ -45,7 +45,7 @@ def _shrink(case: Case, readings: Readings) -> None:
         case.step.difference = two_ratios(claim, witness)
 
 
-class Chain:
+class ChainExplainer:
     def __init__(self, cases: list[Case], readings: Readings, reads: int) -> None:
         self.cases, self.readings, self.reads = cases, readings, reads
         self.next = {case.previous: case for case in cases if case.previous and case.previous.right is case.left}

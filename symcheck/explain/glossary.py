@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from symcheck.checking.cases import Case
-from symcheck.checking.results import Place, Reading
+from symcheck.checking.results import FileLine, Reading
 from symcheck.core import terms as t
 from symcheck.core.claims import Claim
 from symcheck.kernel.analysis import Analysis
@@ -48,7 +48,7 @@ def source_of(gloss: Gloss, case: Case) -> Origin | None:
 
 def described(gloss: Gloss, case: Case) -> str:
     if origin := source_of(gloss, case):
-        return f"{gloss.meaning} on {Place(origin.line, origin.path).seen_from(case.step.source.path)}"
+        return f"{gloss.meaning} on {FileLine(origin.line, origin.path).seen_from(case.step.source.path)}"
     return gloss.meaning + ORIGINS.get(gloss.origin, "")
 
 

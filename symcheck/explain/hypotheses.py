@@ -23,7 +23,7 @@ FULL_JUDGEMENTS = 4
 MOST_POLICIES = 3
 
 
-class Hypothesis(NamedTuple):
+class Remedy(NamedTuple):
     words: str
     directive: str
 
@@ -50,7 +50,7 @@ def _stands_for(number: Node, name: str, failure: Failure, angle: Angle) -> bool
     return failure.may_hold(question, angle)
 
 
-def _values(failure: Failure, angle: Angle, analysis: Analysis) -> Iterator[Hypothesis]:
+def _values(failure: Failure, angle: Angle, analysis: Analysis) -> Iterator[Remedy]:
     numbers = ((parts, node) for parts in failure.parts for node in parts.nodes if isinstance(node, Number))
     stated = {node: parts.page.spelled(node) for parts, node in numbers if 0 < node.value < 1}
     for param in _scalars(analysis):
@@ -58,26 +58,26 @@ def _values(failure: Failure, angle: Angle, analysis: Analysis) -> Iterator[Hypo
         if analysis.claim.relation == "=":
             values += vocabulary.SPECIAL_VALUES.get(param.name, ())
         for value in values:
-            yield Hypothesis(f"{param.name} = {value}", f"assume {vocabulary.latex(param.name)} = {value}")
+            yield Remedy(f"{param.name} = {value}", f"assume {vocabulary.latex(param.name)} = {value}")
 
 
-def _ranges(failure: Failure, analysis: Analysis) -> Iterator[Hypothesis]:
+def _ranges(failure: Failure, analysis: Analysis) -> Iterator[Remedy]:
     for param in _scalars(analysis):
         if param.domain == "real" and param.name not in analysis.bounds:
-            yield Hypothesis(f"{param.name} > 0", f"assume {vocabulary.latex(param.name)} > 0")
-            yield Hypothesis(f"0 < {param.name} < 1", f"assume 0 < {vocabulary.latex(param.name)} < 1")
+            yield Remedy(f"{param.name} > 0", f"assume {vocabulary.latex(param.name)} > 0")
+            yield Remedy(f"0 < {param.name} < 1", f"assume 0 < {vocabulary.latex(param.name)} < 1")
     rewards = {x.name for x in analysis.terms if isinstance(x, t.Param) and x.role == "reward"}
     if vocabulary.REWARD in rewards and vocabulary.REWARD not in analysis.bounds:
-        yield Hypothesis("no reward is negative", "assume r(s,a) \\ge 0")
+        yield Remedy("no reward is negative", "assume r(s,a) \\ge 0")
         symbols = ((parts, x) for parts in failure.parts for x in parts.symbols)
         limits = dict.fromkeys(parts.page.spelled(x) for parts, x in symbols if vocabulary.is_largest_reward(x))
         for limit in limits or ["1"]:
             shown = quoted(limit) if limits else limit
-            yield Hypothesis(f"rewards are at most {shown} in size", f"assume |r(s,a)| \\le {limit}")
-            yield Hypothesis(f"rewards lie between 0 and {shown}", f"assume 0 \\le r(s,a) \\le {limit}")
+            yield Remedy(f"rewards are at most {shown} in size", f"assume |r(s,a)| \\le {limit}")
+            yield Remedy(f"rewards lie between 0 and {shown}", f"assume 0 \\le r(s,a) \\le {limit}")
 
 
-def _policies(failure: Failure, analysis: Analysis) -> Iterator[Hypothesis]:
+def _policies(failure: Failure, analysis: Analysis) -> Iterator[Remedy]:
     free = {x.name for x in analysis.terms if isinstance(x, t.Param) and x.role == "policy"}
     spelled = {
         node: text for node, text in failure.site(1).policies.items() if any(node in x.symbols for x in failure.parts)
@@ -86,7 +86,7 @@ def _policies(failure: Failure, analysis: Analysis) -> Iterator[Hypothesis]:
         spelled.setdefault(Symbol(vocabulary.POLICY), vocabulary.latex(vocabulary.POLICY))
     named = [(plain(node), text) for node, text in spelled.items() if "*" not in plain(node)][:MOST_POLICIES]
     for (old, old_text), (new, text) in permutations(named, 2):
-        yield Hypothesis(
+        yield Remedy(
             f"{new} is greedy with respect to {old}", f"define {text}(s) := \\arg\\max_a Q^{{{old_text}}}(s,a)"
         )
     if not _may_be_certain(analysis):
@@ -95,12 +95,12 @@ def _policies(failure: Failure, analysis: Analysis) -> Iterator[Hypothesis]:
     smooth = {plain(node) for node in spelled if letters.mentions(node, *letters.THETAS)}
     named = [(name, text) for name, text in named if name not in smooth]
     for name, text in named:
-        yield Hypothesis(f"{name} is deterministic", f"assume {text}(a|s) \\in \\{{0,1\\}}")
+        yield Remedy(f"{name} is deterministic", f"assume {text}(a|s) \\in \\{{0,1\\}}")
     # A bound on the distance from the optimum says nothing of an optimal policy.
     optimum = any(vocabulary.is_optimal_mark(x) for parts in failure.parts for x in parts.symbols)
     if not (optimum and is_bound(failure.question.relation)):
         for name, text in named:
-            yield Hypothesis(f"{name} is optimal", f"define {text}(s) := \\arg\\max_a Q^*(s,a)")
+            yield Remedy(f"{name} is optimal", f"define {text}(s) := \\arg\\max_a Q^*(s,a)")
 
 
 def _may_be_certain(analysis: Analysis) -> bool:
@@ -109,17 +109,17 @@ def _may_be_certain(analysis: Analysis) -> bool:
     return not has_logarithm and any(isinstance(x, t.Param) and x.domain == "real" for x in analysis.terms)
 
 
-def _conventions(failure: Failure, angle: Angle) -> Iterator[Hypothesis]:
+def _conventions(failure: Failure, angle: Angle) -> Iterator[Remedy]:
     tried = {pair for x in failure.angles for pair in failure.question.meaning(x.choices).consulted.items()}
     for key in failure.question.meaning(angle.choices).consulted:
         convention = CONVENTIONS[key]
         for value, meaning in convention.readings.items():
             if (key, value) not in tried and not (convention.by_directive and value == "general") and value != "any":
                 words = f"{convention.symbol} is read another way ({meaning})"
-                yield Hypothesis(words, f"convention {key}={value}")
+                yield Remedy(words, f"convention {key}={value}")
 
 
-def _candidates(failure: Failure, angle: Angle, has_slip: bool) -> Iterator[Hypothesis]:
+def _candidates(failure: Failure, angle: Angle, has_slip: bool) -> Iterator[Remedy]:
     analysis = Analysis(angle.claim)
     yield from _values(failure, angle, analysis)
     yield from _conventions(failure, angle)
@@ -128,11 +128,11 @@ def _candidates(failure: Failure, angle: Angle, has_slip: bool) -> Iterator[Hypo
     if angle.claim.relation != "=" or analysis.piecewise:
         yield from _ranges(failure, analysis)
     for horizon in (var.name for var in analysis.integers if vocabulary.is_horizon(var.name)):
-        yield Hypothesis("the horizon is infinite", f"assume {horizon} = \\infty")
+        yield Remedy("the horizon is infinite", f"assume {horizon} = \\infty")
     if not angle.symptoms.with_one_action:
         yield from _policies(failure, analysis)
     if not angle.symptoms.with_one_state and _may_be_certain(analysis):
-        yield Hypothesis("transitions are deterministic", "assume P(s'|s,a) \\in \\{0,1\\}")
+        yield Remedy("transitions are deterministic", "assume P(s'|s,a) \\in \\{0,1\\}")
 
 
 def assuming(question: Question, directive: str) -> Question | None:
@@ -144,7 +144,7 @@ def assuming(question: Question, directive: str) -> Question | None:
         return None
 
 
-def find_hypothesis(failure: Failure, has_slip: bool) -> Hypothesis | None:
+def find_hypothesis(failure: Failure, has_slip: bool) -> Remedy | None:
     """For a step that a small edit mends, only a value or a convention is worth a mention."""
     judgements = FULL_JUDGEMENTS
     for angle in failure.angles[:1]:

@@ -37,7 +37,7 @@ class Repair(NamedTuple):
 
 
 @dataclass
-class Search:
+class EditSearch:
     failure: Failure
     judgements: int = FULL_JUDGEMENTS
 
@@ -92,7 +92,7 @@ def find_slip(failure: Failure, suspects: list[Suspect], reads: int) -> Repair |
     """`reads` is how many edited lines may be read."""
     if is_datum(failure.question):
         return None
-    search = Search(failure)
+    search = EditSearch(failure)
     tokens = sum(len(line.expression.tokens) for line in failure.lines)
     reads = reads * USUAL_TOKENS // max(tokens, USUAL_TOKENS)
     # The reading under which the step is least wrong is the likeliest.

@@ -209,7 +209,7 @@ def _conditions(parts: Parts) -> list[Node]:
     return [x for group in groups for part in operands(group.body, "given")[1:] for x in operands(part)]
 
 
-def _pins(site: Site) -> Iterator[str]:
+def _assignments(site: Site) -> Iterator[str]:
     """Yield conditions such as `A_t = a`, for each free state or action."""
     timed = [(x, time) for x in site.variables if isinstance(x, Symbol) and (time := letters.time_of(x))]
     for slot in [x for x, time in timed if not isinstance(time, Sum)][:1]:
@@ -219,10 +219,10 @@ def _pins(site: Site) -> Iterator[str]:
 
 
 def conditions(site: Site) -> Iterator[Edit]:
-    """Drop a condition, or add one that these lines have elsewhere or that pins a free state or action."""
+    """Drop a condition, or add one that these lines have elsewhere or that fixes a free state or action."""
     page = site.page
     known = site.spellings(lambda parts: [x for x in _conditions(parts) if letters.is_assignment(x)])
-    pins = list(_pins(site))
+    assignments = list(_assignments(site))
     for term in site.own.terms:
         parts = [part for unit in units(term) for part in factors(unit)]
         for head, group in pairwise(parts):
@@ -235,6 +235,6 @@ def conditions(site: Site) -> Iterator[Edit]:
                     span = Span(page.span(before).end, page.span(item).end)
                     yield Edit(span, "", f"the condition {page.opening(item)} removed", Shows.WITH_EITHER)
             if is_named(head, *letters.EXPECTATIONS):
-                for text in (*(text for x, text in known.items() if x not in present), *pins):
+                for text in (*(text for x, text in known.items() if x not in present), *assignments):
                     edit = page.append((", " if given else " \\mid ") + text, group.body, Shows.WITH_EITHER)
                     yield edit._replace(description=f"the condition {quoted(text)} added")

@@ -68,10 +68,6 @@ class Analysis:
         self.integers = sorted(integers, key=lambda var: var.name)
         self.terms = walk_expanded(claim.left, claim.right, *(body for _, body in self.replacements.values()))
         self.piecewise = any(map(is_piecewise, self.terms))
-        self.compares_choices = any(
-            (isinstance(x, t.Over) and x.operator.startswith("arg")) or (isinstance(x, t.Test) and is_piecewise(x))
-            for x in self.terms
-        )
         self.has_parameters = any(isinstance(term, t.Param | t.Applied | t.Var | t.Slot) for term in self.terms)
         self.takes_limits = any(isinstance(term, t.Limit) for term in self.terms)
         self.has_paths = any(isinstance(x, t.Slot | t.Sample | t.Recursion | t.Listing) for x in self.terms)

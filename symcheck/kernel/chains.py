@@ -5,19 +5,19 @@ from operator import add
 from typing import NamedTuple
 
 from symcheck.kernel.errors import OutOfRange
-from symcheck.kernel.monomials import Monomial, Value, collect, merged
+from symcheck.kernel.monomials import TableProduct, Value, collect, merged
 from symcheck.kernel.tables import Axis, Table, combine, contract, gather, product
 
-Pins = dict[Axis, Table]
+Assignments = dict[Axis, Table]
 
 
-class Chain(NamedTuple):
+class ProcessOnModel(NamedTuple):
     """A process on one model."""
 
     track: str
     origin: int
-    # The probability of a slot given the earlier ones, whose values may be pinned.
-    weight: Callable[[Axis, Pins], Table]
+    # The probability of a slot given the earlier ones, whose values may be assigned.
+    weight: Callable[[Axis, Assignments], Table]
     # The (sort, time) of slots that are summed without a weight, because the product already holds one.
     weighted: frozenset[tuple[str, int]] = frozenset()
     steady: bool = True  # Markov, and the same at every time
@@ -30,23 +30,23 @@ def order(slot: Axis) -> int:
 
 
 def _sum_out(
-    monomial: Monomial, slot: Axis, chain: Chain, weights: dict[Axis, Table]
+    monomial: TableProduct, slot: Axis, chain: ProcessOnModel, weights: dict[Axis, Table]
 ) -> tuple[tuple[Table, ...], list[Table]]:
     """Return the tables that the sum leaves alone, and those that it makes."""
     outside = tuple(table for table in monomial.tables if slot not in table.slots)
     inside = [table for table in monomial.tables if slot in table.slots]
     if (slot.sort, slot.time) not in chain.weighted:
-        pins = {} if chain.steady else dict(table.pin for table in outside if table.pin)
-        if pins or slot not in weights:
-            weights[slot] = chain.weight(slot, pins)
-        inside.append(weights[slot] if not pins else weights.pop(slot))
-    pin = next((table for table in inside if table.pin and table.pin[0] == slot), None)
-    if pin is None or pin.pin is None:
+        assignments = {} if chain.steady else dict(table.assignment for table in outside if table.assignment)
+        if assignments or slot not in weights:
+            weights[slot] = chain.weight(slot, assignments)
+        inside.append(weights[slot] if not assignments else weights.pop(slot))
+    setter = next((table for table in inside if table.assignment and table.assignment[0] == slot), None)
+    if setter is None or setter.assignment is None:
         return outside, [contract(inside, slot)]
-    return outside, [gather(table, {slot: pin.pin[1]}) for table in inside if table is not pin]
+    return outside, [gather(table, {slot: setter.assignment[1]}) for table in inside if table is not setter]
 
 
-def eliminate(value: Value, chain: Chain, after: int | None = None) -> Value:
+def eliminate(value: Value, chain: ProcessOnModel, after: int | None = None) -> Value:
     """Take the expectation over the chain's slots, or only over those that follow the state at time `after`."""
     weights: dict[Axis, Table] = {}
     while slots := {slot for monomial in value for slot in monomial.slots() if slot.name == chain.track}:
@@ -58,20 +58,22 @@ def eliminate(value: Value, chain: Chain, after: int | None = None) -> Value:
             raise OutOfRange("it refers to a time before the start")
         result: Value = []
         # Products that agree on all earlier factors are added here, so they share the rest of the work.
-        shared: dict[object, tuple[Monomial, Table]] = {}
+        shared: dict[object, tuple[TableProduct, Table]] = {}
         for monomial in value:
             if not any(slot in table.slots for table in monomial.tables):
                 result.append(monomial)
                 continue
             outside, made = _sum_out(monomial, slot, chain, weights)
-            if len(made) != 1 or made[0].pin or len(value) == 1:
-                result.append(Monomial(merged([*outside, *made]), monomial.pending))
+            if len(made) != 1 or made[0].assignment or len(value) == 1:
+                result.append(TableProduct(merged([*outside, *made]), monomial.pending))
                 continue
             earlier = tuple(table for table in outside if table.axes)
             message = product([*(table for table in outside if not table.axes), *made])
             key = (frozenset(earlier), id(monomial.pending), message.slots)
             if key in shared:
                 message = combine(add, shared[key][1], message)
-            shared[key] = (Monomial(earlier, monomial.pending), message)
-        value = result + [Monomial(merged([*rest.tables, message]), rest.pending) for rest, message in shared.values()]
+            shared[key] = (TableProduct(earlier, monomial.pending), message)
+        value = result + [
+            TableProduct(merged([*rest.tables, message]), rest.pending) for rest, message in shared.values()
+        ]
     return collect(value)

@@ -12,14 +12,14 @@ from symcheck.core import terms as t
 from symcheck.core.build import ONE
 from symcheck.kernel import limits, linear, monomials, numbers, tables, times
 from symcheck.kernel.budget import MAX_RANGE, spend
-from symcheck.kernel.chains import Chain, Pins
+from symcheck.kernel.chains import Assignments, ProcessOnModel
 from symcheck.kernel.errors import Inadmissible, OutOfRange, OverLimit, Unsupported
 from symcheck.kernel.expectation import expectation
 from symcheck.kernel.extremes import best_over_policies
 from symcheck.kernel.fixed_points import fixed_point
 from symcheck.kernel.functions import any_function
 from symcheck.kernel.model import Family, Model
-from symcheck.kernel.monomials import Monomial, Pending, Run, Value, collect, constant, dense, multiply, of
+from symcheck.kernel.monomials import Pending, Run, TableProduct, Value, collect, constant, dense, multiply, of
 from symcheck.kernel.numbers import Number
 from symcheck.kernel.tables import Axis, Table, combine, gather, identity, scalar, spread
 from symcheck.kernel.times import Moving, Time
@@ -90,7 +90,7 @@ class Evaluator:
         value = constant(fmpq(times.constant(time)))
         for index, multiple in times.parts(time):
             ones = Pending(sums=((times.fresh_index(), 1, times.time_of(index)),))
-            value.append(Monomial((scalar(fmpq(multiple)),), ones))
+            value.append(TableProduct((scalar(fmpq(multiple)),), ones))
         return value
 
     def _settled(self, value: Value, term: t.Term) -> Value:
@@ -179,7 +179,7 @@ class Evaluator:
             return monomials.raised(base, exponent)
         if (table := dense(base)).axes:
             raise Unsupported("the ratio of an infinite sum depends on a state or an action")
-        return [Monomial((), Pending(powers=((table.data[0], exponent),)))]
+        return [TableProduct((), Pending(powers=((table.data[0], exponent),)))]
 
     def _fn(self, term: t.Fn, scope: Scope) -> Value:
         if term.name == "pi":
@@ -193,7 +193,7 @@ class Evaluator:
             if term.name == "abs":
                 return [monomials.mapped(value[0], function)]
             if term.name == "log" and all(numbers.is_symbolic(x) or numbers.sign(x) >= 0 for x in entries):
-                return collect(Monomial((factor,)) for factor in monomials.mapped(value[0], function).tables)
+                return collect(TableProduct((factor,)) for factor in monomials.mapped(value[0], function).tables)
         return of(dense(value).map(function))
 
     def _test(self, term: t.Test, scope: Scope) -> Value:
@@ -203,10 +203,10 @@ class Evaluator:
             if isinstance(gap := times.plus(x, y, -1), int):
                 return constant(fmpq(int(numbers.sign(gap) in signs)))
             ends = {-1: ((times.plus(x, 1), y),), 0: ((x, y), (y, x)), 1: ((times.plus(y, 1), x),)}
-            return [Monomial((), Pending(limits=ends[sign])) for sign in signs]
+            return [TableProduct((), Pending(limits=ends[sign])) for sign in signs]
         left, right = self.table(term.left, scope), self.table(term.right, scope)
         if term.relation == "=" and isinstance(term.left, t.Slot) and left.axes:
-            return of(tables.pinned(left.axes[0], right))
+            return of(tables.assigning(left.axes[0], right))
         return of(combine(lambda x, y: numbers.has_sign(x - y, signs), left, right))
 
     def _cases(self, term: t.Cases, scope: Scope) -> Value:
@@ -265,11 +265,13 @@ class Evaluator:
         body = self.value(term.body, scope | {term.var: times.time_of(index)})
         if term.operator == "sum":
             parts = [(part.tables, part.pending or Pending()) for part in body]
-            return self._settled([Monomial(x, p._replace(sums=(*p.sums, (index, low, high)))) for x, p in parts], term)
+            return self._settled(
+                [TableProduct(x, p._replace(sums=(*p.sums, (index, low, high)))) for x, p in parts], term
+            )
         if term.operator != "prod" or high is None:
             raise Unsupported(f"it takes a {term.operator.replace('prod', 'product')} over infinitely many terms")
         factors = body[0].tables if len(body) == 1 and not body[0].pending else (dense(body),)
-        return [Monomial((), Pending(runs=tuple(_run(factor, index, low, high) for factor in factors)))]
+        return [TableProduct((), Pending(runs=tuple(_run(factor, index, low, high) for factor in factors)))]
 
     def _slot_sum(self, term: t.SlotSum, scope: Scope) -> Value:
         span = self._fixed_span(term.low, term.high, scope)
@@ -288,13 +290,13 @@ class Evaluator:
         values = {self.axis(var): self.table(value, scope) for var, value in pairs if var.sort != "int"}
         return monomials.gathered(self.value(term.body, self._with_integers(term, scope)), values)
 
-    def _chain(self, process: t.Process, scope: Scope) -> Chain:
-        def weight(slot: Axis, pins: Pins) -> Table:
+    def _chain(self, process: t.Process, scope: Scope) -> ProcessOnModel:
+        def weight(slot: Axis, assignments: Assignments) -> Table:
             now = _fixed(monomials.time_of_slot(slot))
 
             def variable(sort: str, time: int) -> Table:
                 axis = self.model.axis(slot.name, sort, time)
-                return pins.get(axis) or identity(axis)
+                return assignments.get(axis) or identity(axis)
 
             if process.memory == "events" or (process.memory == "general" and slot.sort != "outcome"):
                 sorts = ("event",) if process.memory == "events" else ("state", "action")
@@ -316,7 +318,7 @@ class Evaluator:
         laws = process.policy.free | process.kernel.free
         plain = all(var in (t.STATE, t.ACTION, t.NEXT) or not t.is_finite(var.sort) for var in laws)
         steady = process.memory == "markov" and plain and t.TIME not in laws
-        return Chain(process.track, process.origin, weight, steady=steady)
+        return ProcessOnModel(process.track, process.origin, weight, steady=steady)
 
     def _expect(self, term: t.Expect, scope: Scope) -> Value:
         given = None if term.given is ONE else self.value(term.given, scope)
@@ -365,7 +367,7 @@ class Evaluator:
         return collect(part for whole in wholes for part in monomials.derivative(whole, term.level))
 
     def _by_entry(self, term: t.ByEntry, scope: Scope) -> Value:
-        element, parts = self.table(term.element, scope), list[Monomial]()
+        element, parts = self.table(term.element, scope), list[TableProduct]()
         for place in sorted(set(element.data)):
             entry = self.value(term.body, scope | {term.counter: place})
             parts += multiply(of(tables.indicator(element, scalar(place))), entry)

@@ -1,12 +1,12 @@
 """Conditional expectations: the joint law divided by the probability of the condition."""
 
 from symcheck.kernel import times
-from symcheck.kernel.chains import Chain, eliminate, order
+from symcheck.kernel.chains import ProcessOnModel, eliminate, order
 from symcheck.kernel.errors import OutOfRange, Unsupported
 from symcheck.kernel.model import Model
 from symcheck.kernel.monomials import (
-    Monomial,
     Pending,
+    TableProduct,
     Value,
     merged,
     multiply,
@@ -19,12 +19,12 @@ from symcheck.kernel.tables import Axis, Table
 from symcheck.kernel.times import Time
 
 
-def _own_runs(monomial: Monomial, track: str) -> list[Time]:
+def _own_runs(monomial: TableProduct, track: str) -> list[Time]:
     runs = monomial.pending.runs if monomial.pending else ()
     return [run.low for run in runs if any(slot.name == track for slot in run.table.slots)]
 
 
-def _joint(value: Value, chain: Chain, model: Model) -> Value:
+def _joint(value: Value, chain: ProcessOnModel, model: Model) -> Value:
     """Return the unconditional mean. Products at times that an index decides are left pending."""
     fixed, later = [], []
     for monomial in value:
@@ -38,11 +38,11 @@ def _joint(value: Value, chain: Chain, model: Model) -> Value:
         weights = [] if start in chain.weighted else [chain.weight(model.axis(chain.track, *start), {})]
         pending = monomial.pending or Pending()
         pending = pending._replace(chains=(*pending.chains, chain._replace(weighted=chain.weighted | {start})))
-        later.append(on_new_track(Monomial(merged([*monomial.tables, *weights]), pending), chain.track))
+        later.append(on_new_track(TableProduct(merged([*monomial.tables, *weights]), pending), chain.track))
     return eliminate(fixed, chain) + later
 
 
-def _starts_by(monomial: Monomial, track: str, start: Time) -> bool:
+def _starts_by(monomial: TableProduct, track: str, start: Time) -> bool:
     """Whether a product surely involves none of the track's slots before `start`."""
     sums = monomial.pending.sums if monomial.pending else ()
     for time in [time_of_slot(slot) for slot in monomial.slots() if slot.name == track] + _own_runs(monomial, track):
@@ -57,17 +57,19 @@ def _starts_by(monomial: Monomial, track: str, start: Time) -> bool:
     return True
 
 
-def _pinned_slots(given: Monomial, track: str) -> list[Axis]:
+def _pinned_slots(given: TableProduct, track: str) -> list[Axis]:
     """Return the track's slots that are given a value which does not depend on the track."""
-    pins = [table.pin for table in given.tables if table.pin]
-    return [slot for slot, value in pins if slot.name == track and all(other.name != track for other in value.slots)]
+    assignments = [table.assignment for table in given.tables if table.assignment]
+    return [
+        slot for slot, value in assignments if slot.name == track and all(other.name != track for other in value.slots)
+    ]
 
 
-def _restart(body: Value, given: Monomial, chain: Chain) -> tuple[Time, list[Table]] | None:
+def _restart(body: Value, given: TableProduct, chain: ProcessOnModel) -> tuple[Time, list[Table]] | None:
     """Find a given state that screens the body off from the past. Return its time and the conditions from there on."""
     starts = [time_of_slot(slot) for slot in _pinned_slots(given, chain.track) if slot.sort == "state"]
     for start in sorted(starts, key=times.constant, reverse=True):
-        later = [table for table in given.tables if _starts_by(Monomial((table,)), chain.track, start)]
+        later = [table for table in given.tables if _starts_by(TableProduct((table,)), chain.track, start)]
         past = [
             slot for table in given.tables if table not in later for slot in table.slots if slot.name == chain.track
         ]
@@ -81,7 +83,7 @@ def _restart(body: Value, given: Monomial, chain: Chain) -> tuple[Time, list[Tab
     return None
 
 
-def _shifted(monomial: Monomial, track: str, start: Time) -> Monomial:
+def _shifted(monomial: TableProduct, track: str, start: Time) -> TableProduct:
     def earlier(slot: Axis) -> Axis:
         return slot.at(times.plus(time_of_slot(slot), start, -1)) if slot.name == track else slot
 
@@ -94,10 +96,10 @@ def _shifted(monomial: Monomial, track: str, start: Time) -> Monomial:
             for run in pending.runs
         ]
         pending = pending._replace(runs=tuple(runs))
-    return Monomial(tables, pending)
+    return TableProduct(tables, pending)
 
 
-def expectation(body: Value, given: Value | None, chain: Chain, markov: bool, model: Model) -> Value:
+def expectation(body: Value, given: Value | None, chain: ProcessOnModel, markov: bool, model: Model) -> Value:
     if given is None:
         return _joint(body, chain, model)
     can_restart = markov and model.positive and len(given) == 1 and not given[0].pending
@@ -105,7 +107,7 @@ def expectation(body: Value, given: Value | None, chain: Chain, markov: bool, mo
         start, conditions = restart
         if isinstance(start, int) and start < chain.origin:
             raise OutOfRange("it refers to a time before the start")
-        given = [Monomial(tuple(conditions))]
+        given = [TableProduct(tuple(conditions))]
         if not isinstance(start, int):
             if not chain.steady:
                 raise Unsupported("an infinite sum needs a Markov process that is the same at every time")

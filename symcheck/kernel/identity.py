@@ -14,7 +14,7 @@ from symcheck.kernel.budget import remaining, spend
 from symcheck.kernel.errors import Inadmissible, NotRational, OutOfRange, OverLimit, Unsupported
 from symcheck.kernel.evaluate import Evaluator, Scope
 from symcheck.kernel.model import Shape, SymbolicModel
-from symcheck.kernel.monomials import Monomial, Value, dense
+from symcheck.kernel.monomials import TableProduct, Value, dense
 from symcheck.kernel.rational import OutOfUnknowns
 from symcheck.kernel.tables import Table, gather, scalar, spread
 
@@ -84,19 +84,19 @@ def _is_zero(value: Value) -> bool:
     for monomial in value:
         along = [table for table in monomial.tables if table.slots and not all(map(numbers.is_one, table.data))]
         plain = tuple(table for table in monomial.tables if not table.slots)
-        groups.setdefault(frozenset(map(canonical, along)), []).append(Monomial(plain))
+        groups.setdefault(frozenset(map(canonical, along)), []).append(TableProduct(plain))
     rest = [(along, dense(parts)) for along, parts in groups.items()]
     rest = [(along, plain) for along, plain in rest if not any(table.is_zero() for table in (plain, *along))]
     if not rest:
         return True
     common = frozenset.intersection(*(along for along, _ in rest))
-    value = [Monomial((plain, *(along - common))) for along, plain in rest]
+    value = [TableProduct((plain, *(along - common))) for along, plain in rest]
     # By Möbius inversion, a sum that is not zero is non-zero somewhere with all slots at 0 but those of one product.
     supports = {frozenset(monomial.slots()) for monomial in value}
     everything = frozenset().union(*supports)
     for support in (x for x in supports if not any(x < y for y in supports)):
         zeros = {slot: scalar(0) for slot in everything - support}
-        if not dense([Monomial(tuple(gather(x, zeros) for x in tables)) for tables, _ in value]).is_zero():
+        if not dense([TableProduct(tuple(gather(x, zeros) for x in tables)) for tables, _ in value]).is_zero():
             return False
     return True
 

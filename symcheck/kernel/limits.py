@@ -9,7 +9,7 @@ from math import prod
 from symcheck.kernel import series, times
 from symcheck.kernel.errors import Divergent, NotRational, Undamped
 from symcheck.kernel.model import Model, SymbolicModel
-from symcheck.kernel.monomials import Monomial, Value, collect, dense, of
+from symcheck.kernel.monomials import TableProduct, Value, collect, dense, of
 from symcheck.kernel.numbers import ONE, ZERO, Dual, Number
 from symcheck.kernel.rational import Field, RationalFunction
 
@@ -36,13 +36,13 @@ def at_one(x: Number) -> Number:
     return x.top(ONE) / bottom
 
 
-def _damped(monomial: Monomial, z: Number) -> Monomial:
+def _damped(monomial: TableProduct, z: Number) -> TableProduct:
     pending = monomial.pending
     assert pending is not None
     endless = [index for index, _, high in pending.sums if high is None]
     if len(endless) > 1:
         raise Divergent("an infinite sum diverges")
-    return Monomial(monomial.tables, pending._replace(powers=(*pending.powers, (z, times.time_of(endless[0])))))
+    return TableProduct(monomial.tables, pending._replace(powers=(*pending.powers, (z, times.time_of(endless[0])))))
 
 
 def settled(value: Value, model: Model, may_damp: bool) -> Value:

@@ -15,7 +15,7 @@ from symcheck.kernel.tables import OPERATION_COST, Axis, Table, combine, contrac
 from symcheck.kernel.times import Time
 
 if TYPE_CHECKING:
-    from symcheck.kernel.chains import Chain
+    from symcheck.kernel.chains import ProcessOnModel
 
 
 class Run(NamedTuple):
@@ -33,11 +33,11 @@ class Pending(NamedTuple):
     limits: tuple[tuple[Time, Time], ...] = ()  # a factor 1 where x <= y, and 0 elsewhere
     powers: tuple[tuple[Number, Time], ...] = ()
     runs: tuple[Run, ...] = ()
-    chains: "tuple[Chain, ...]" = ()  # expectations still to take
+    chains: "tuple[ProcessOnModel, ...]" = ()  # expectations still to take
     differentiate: int = 0  # the level of a derivative that is still to be taken
 
 
-class Monomial(NamedTuple):
+class TableProduct(NamedTuple):
     tables: tuple[Table, ...]
     pending: Pending | None = None
 
@@ -45,12 +45,12 @@ class Monomial(NamedTuple):
         return set().union(*[table.slots for table in self.tables])
 
 
-Value = list[Monomial]
+Value = list[TableProduct]
 Products = dict[tuple[Table, Table], Table | None]
 
 
 def of(table: Table) -> Value:
-    return [Monomial((table,))]
+    return [TableProduct((table,))]
 
 
 def constant(number: Number) -> Value:
@@ -58,14 +58,14 @@ def constant(number: Number) -> Value:
 
 
 def merged(tables: Iterable[Table], products: Products | None = None) -> tuple[Table, ...]:
-    """Multiply the tables that involve the same slots, and drop those that cancel. Pins stay apart.
+    """Multiply the tables that involve the same slots, and drop those that cancel. Assignments stay apart.
 
     With `products`, equal pairs give one and the same table, which lets later sums share their work.
     """
     groups: dict[object, Table] = {}
     products = {} if products is None else products
     for table in tables:
-        key = object() if table.pin else table.slots
+        key = object() if table.assignment else table.slots
         other = groups.pop(key, None)
         if other is None:
             groups[key] = table
@@ -79,21 +79,21 @@ def merged(tables: Iterable[Table], products: Products | None = None) -> tuple[T
     return tuple(groups.values())
 
 
-def retimed(monomial: Monomial, time: Callable[[Time], Time], slot: Callable[[Axis], Axis]) -> Monomial:
+def retimed(monomial: TableProduct, time: Callable[[Time], Time], slot: Callable[[Axis], Axis]) -> TableProduct:
     """Apply `time` to the bounds and exponents, and `slot` to the slots of the tables."""
     tables = tuple(gather(table, {axis: identity(slot(axis)) for axis in table.slots}) for table in monomial.tables)
     if (old := monomial.pending) is None:
-        return Monomial(tables)
+        return TableProduct(tables)
     pending = old._replace(
         sums=tuple((index, time(low), None if high is None else time(high)) for index, low, high in old.sums),
         limits=tuple((time(x), time(y)) for x, y in old.limits),
         powers=tuple((base, time(exponent)) for base, exponent in old.powers),
         runs=tuple(Run(run.table, time(run.low), time(run.end)) for run in old.runs),
     )
-    return Monomial(tables, pending)
+    return TableProduct(tables, pending)
 
 
-def substituted(monomial: Monomial, values: dict[int, Time]) -> Monomial:
+def substituted(monomial: TableProduct, values: dict[int, Time]) -> TableProduct:
     def time(old: Time) -> Time:
         return times.substitute(old, values)
 
@@ -105,7 +105,7 @@ def time_of_slot(axis: Axis) -> Time:
     return axis.time
 
 
-def on_new_track(monomial: Monomial, track: str) -> Monomial:
+def on_new_track(monomial: TableProduct, track: str) -> TableProduct:
     """Give a pending expectation a track that no other factor uses."""
     assert monomial.pending is not None
     new = f"·{times.fresh_index()}"
@@ -120,20 +120,20 @@ def on_new_track(monomial: Monomial, track: str) -> Monomial:
         runs=tuple(run._replace(table=move(run.table)) for run in monomial.pending.runs),
         chains=tuple(chain._replace(track=new) if chain.track == track else chain for chain in monomial.pending.chains),
     )
-    return Monomial(tuple(map(move, monomial.tables)), pending)
+    return TableProduct(tuple(map(move, monomial.tables)), pending)
 
 
-def _renamed_apart(monomial: Monomial) -> Monomial:
+def _renamed_apart(monomial: TableProduct) -> TableProduct:
     assert monomial.pending is not None
     new = {index: times.fresh_index() for index, _, _ in monomial.pending.sums}
     for chain in monomial.pending.chains:
         monomial = on_new_track(monomial, chain.track)
     tables, pending = substituted(monomial, {old: times.time_of(index) for old, index in new.items()})
     assert pending is not None
-    return Monomial(tables, pending._replace(sums=tuple((new[i], low, high) for i, low, high in pending.sums)))
+    return TableProduct(tables, pending._replace(sums=tuple((new[i], low, high) for i, low, high in pending.sums)))
 
 
-def _times(left: Monomial, right: Monomial, products: Products) -> Monomial:
+def _times(left: TableProduct, right: TableProduct, products: Products) -> TableProduct:
     spend(OPERATION_COST)
     pending = left.pending or right.pending
     if left.pending and right.pending:
@@ -143,7 +143,7 @@ def _times(left: Monomial, right: Monomial, products: Products) -> Monomial:
             raise Unsupported("it multiplies two gradients under an infinite sum")
         joined = (x.sums + y.sums, x.limits + y.limits, x.powers + y.powers, x.runs + y.runs, x.chains + y.chains)
         pending = Pending(*joined, x.differentiate or y.differentiate)
-    return Monomial(merged(left.tables + right.tables, products), pending)
+    return TableProduct(merged(left.tables + right.tables, products), pending)
 
 
 def multiply(left: Value, right: Value) -> Value:
@@ -161,13 +161,13 @@ def _within_one_move(slots: frozenset[Axis]) -> bool:
     return not slots or max(ends) - min(starts) <= 1
 
 
-def collect(monomials: Iterable[Monomial]) -> Value:
+def collect(monomials: Iterable[TableProduct]) -> Value:
     """Add up the products that fit in one small table."""
-    groups: list[tuple[frozenset[Axis], list[Monomial]]] = []
+    groups: list[tuple[frozenset[Axis], list[TableProduct]]] = []
     result: Value = []
     for monomial in monomials:
         slots = frozenset(monomial.slots())
-        if monomial.pending or any(table.pin for table in monomial.tables) or not _within_one_move(slots):
+        if monomial.pending or any(table.assignment for table in monomial.tables) or not _within_one_move(slots):
             result.append(monomial)
             continue
         spend(3 * len(groups))
@@ -178,7 +178,7 @@ def collect(monomials: Iterable[Monomial]) -> Value:
                 break
         else:
             groups.append((slots, [monomial]))
-    return result + [members[0] if len(members) == 1 else Monomial((dense(members),)) for _, members in groups]
+    return result + [members[0] if len(members) == 1 else TableProduct((dense(members),)) for _, members in groups]
 
 
 def dense(value: Value) -> Table:
@@ -195,21 +195,21 @@ def sum_over(value: Value, axis: Axis) -> Value:
     for tables, pending in value:
         inside = [table for table in tables if axis in table.axes]
         summed = contract(inside, axis) if inside else scalar(fmpq(axis.size))
-        result.append(Monomial(merged([*(table for table in tables if axis not in table.axes), summed]), pending))
+        result.append(TableProduct(merged([*(table for table in tables if axis not in table.axes), summed]), pending))
     return collect(result) if len(result) > 1 else result
 
 
 def gathered(value: Value, values: dict[Axis, Table]) -> Value:
-    return [Monomial(merged([gather(table, values) for table in tables]), pending) for tables, pending in value]
+    return [TableProduct(merged([gather(table, values) for table in tables]), pending) for tables, pending in value]
 
 
-def mapped(monomial: Monomial, function: Callable[[Number], Number]) -> Monomial:
+def mapped(monomial: TableProduct, function: Callable[[Number], Number]) -> TableProduct:
     """Apply a function to each factor. Along a trajectory most factors share their entries, and so the work."""
     done: dict[int, list[Number]] = {}
     for table in monomial.tables:
         if id(table.data) not in done:
             done[id(table.data)] = table.map(function).data
-    return Monomial(tuple(Table(table.axes, done[id(table.data)]) for table in monomial.tables))
+    return TableProduct(tuple(Table(table.axes, done[id(table.data)]) for table in monomial.tables))
 
 
 def raised(value: Value, exponent: int) -> Value:
@@ -220,17 +220,17 @@ def raised(value: Value, exponent: int) -> Value:
     return raised(of(dense(value)), exponent)
 
 
-def derivative(monomial: Monomial, level: int) -> Iterator[Monomial]:
+def derivative(monomial: TableProduct, level: int) -> Iterator[TableProduct]:
     """Apply the product rule. Where pending parts may vary too, that waits until they are computed."""
     tables, pending = monomial
     if pending and pending.differentiate:
         raise Unsupported("it takes a second derivative under an infinite sum")
     if pending and (pending.runs or pending.chains or any(level_of(base) == level for base, _ in pending.powers)):
-        yield Monomial(tables, pending._replace(differentiate=level))
+        yield TableProduct(tables, pending._replace(differentiate=level))
         return
     varies = [level in map(level_of, table.data) for table in tables]
     value, rate = (partial(part, level=level) for part in (value_of, rate_of))
     values = [table.map(value) if varying else table for table, varying in zip(tables, varies, strict=True)]
     for place, table in enumerate(tables):
         if varies[place]:
-            yield Monomial((*values[:place], table.map(rate), *values[place + 1 :]), pending)
+            yield TableProduct((*values[:place], table.map(rate), *values[place + 1 :]), pending)

@@ -14,7 +14,7 @@ from symcheck.kernel.budget import spend
 from symcheck.kernel.chains import eliminate
 from symcheck.kernel.errors import OutOfRange, Unsupported
 from symcheck.kernel.model import Model
-from symcheck.kernel.monomials import Monomial, Pending, Run, Value, derivative, merged, substituted, time_of_slot
+from symcheck.kernel.monomials import Pending, Run, TableProduct, Value, derivative, merged, substituted, time_of_slot
 from symcheck.kernel.numbers import ONE, Number, integer_power
 from symcheck.kernel.tables import Axis, Table, contract, gather, identity, product, scalar, size_of, spread
 from symcheck.kernel.times import Time
@@ -22,25 +22,25 @@ from symcheck.kernel.times import Time
 TANGLED = "the indices of an infinite sum are combined in a way that has no closed form here"
 
 
-class Layout(NamedTuple):
+class TimeLine(NamedTuple):
     places: dict[int, int]  # the value of each index when every gap is empty
     gaps_before: dict[int, int]
     gaps: tuple[int, ...]  # the time of each gap
 
 
-def _slot_times(monomial: Monomial) -> list[Time]:
+def _slot_times(monomial: TableProduct) -> list[Time]:
     assert monomial.pending is not None
     ends = [end for run in monomial.pending.runs for end in (run.low, run.end)]
     return [time_of_slot(slot) for slot in monomial.slots()] + ends
 
 
-def _moving_tracks(monomial: Monomial) -> set[str]:
+def _moving_tracks(monomial: TableProduct) -> set[str]:
     assert monomial.pending is not None
     tracks = {slot.name for slot in monomial.slots() if not isinstance(slot.time, int)}
     return tracks | {slot.name for run in monomial.pending.runs for slot in run.table.slots}
 
 
-def is_complete(monomial: Monomial) -> bool:
+def is_complete(monomial: TableProduct) -> bool:
     """Whether every index has its sum, and every track that an index moves along has its law."""
     pending = monomial.pending
     if pending is None:
@@ -53,7 +53,7 @@ def is_complete(monomial: Monomial) -> bool:
     return all(index in summed for time in used for index, _ in times.parts(time)) and _moving_tracks(monomial) <= known
 
 
-def _as_places(monomial: Monomial) -> Monomial:
+def _as_places(monomial: TableProduct) -> TableProduct:
     """Change variables so that each time is one index plus a constant, and turn the ranges into limits."""
     assert monomial.pending is not None
     for index, low, high in monomial.pending.sums:
@@ -72,7 +72,7 @@ def _as_places(monomial: Monomial) -> Monomial:
         assert pending is not None
         ends = [None if end is None else times.plus(rest, end, direction) for end in (low, high)][::direction]
         limits = tuple((x, y) for x, y in ((ends[0], own), (own, ends[1])) if x is not None and y is not None)
-        monomial = Monomial(tables, pending._replace(limits=pending.limits + limits))
+        monomial = TableProduct(tables, pending._replace(limits=pending.limits + limits))
     return monomial
 
 
@@ -85,7 +85,7 @@ def _index(time: Time) -> int | None:
     return index
 
 
-def _layouts(monomial: Monomial, model: Model) -> Iterator[Layout]:
+def _layouts(monomial: TableProduct, model: Model) -> Iterator[TimeLine]:
     pending = monomial.pending
     assert pending is not None
     tracks = _moving_tracks(monomial) | {chain.track for chain in pending.chains}
@@ -108,7 +108,7 @@ def _layouts(monomial: Monomial, model: Model) -> Iterator[Layout]:
         at: dict[int | None, int] = {None: 0} | dict(places.items())
         return all(at[i] + x <= at[j] + y for i, x, j, y in limits if i in at and j in at)
 
-    def extend(layout: Layout, last: tuple[int, int], reach: int) -> Iterator[Layout]:
+    def extend(layout: TimeLine, last: tuple[int, int], reach: int) -> Iterator[TimeLine]:
         if len(layout.places) == len(extents):
             yield layout
         for index, (low, high) in extents.items():
@@ -119,10 +119,10 @@ def _layouts(monomial: Monomial, model: Model) -> Iterator[Layout]:
                 places = {**layout.places, index: start - low}
                 if allowed(places):
                     gaps = (*layout.gaps, reach) if start == reach else layout.gaps
-                    longer = Layout(places, {**layout.gaps_before, index: len(gaps)}, gaps)
+                    longer = TimeLine(places, {**layout.gaps_before, index: len(gaps)}, gaps)
                     yield from extend(longer, (start, index), max(reach, start + high - low))
 
-    return extend(Layout({}, {}, ()), (earliest, -1), max(offsets[None]))
+    return extend(TimeLine({}, {}, ()), (earliest, -1), max(offsets[None]))
 
 
 def _placed(table: Table, values: dict[int, Time], model: Model, by: int = 0) -> Table:
@@ -137,7 +137,7 @@ def _placed(table: Table, values: dict[int, Time], model: Model, by: int = 0) ->
     return gather(table, {slot: place(slot) for slot in table.slots})
 
 
-def _cross_gap(monomial: Monomial, pending: Pending, step: list[Table], time: int, model: Model) -> Monomial:
+def _cross_gap(monomial: TableProduct, pending: Pending, step: list[Table], time: int, model: Model) -> TableProduct:
     """Sum over the length of a gap, which stands between the states at `time` and `time + 1`."""
     slots = monomial.slots().union(*(table.slots for table in step))
     moving = {slot.name for table in step for slot in table.slots}
@@ -165,10 +165,10 @@ def _cross_gap(monomial: Monomial, pending: Pending, step: list[Table], time: in
         Table((*others, *after), [x for solution in solved for x in solution]),
         {new: identity(old) for old, new in zip(before, after, strict=True)},
     )
-    return Monomial(merged([*(table for table in monomial.tables if table.slots.isdisjoint(after)), earlier]))
+    return TableProduct(merged([*(table for table in monomial.tables if table.slots.isdisjoint(after)), earlier]))
 
 
-def _sum_layout(monomial: Monomial, layout: Layout, model: Model) -> Value:
+def _sum_layout(monomial: TableProduct, layout: TimeLine, model: Model) -> Value:
     pending = monomial.pending
     assert pending is not None
     # On the stretched time line each gap takes one step, so the states on its two sides are distinct.
@@ -186,7 +186,7 @@ def _sum_layout(monomial: Monomial, layout: Layout, model: Model) -> Value:
 
     tables = [scalar(coefficient), *(_placed(table, stretched, model) for table in monomial.tables)]
     tables += [_placed(run.table, {}, model, time) for run in pending.runs for time in covered(run) if time not in gaps]
-    value = [Monomial(merged(tables))]
+    value = [TableProduct(merged(tables))]
     for count, time in reversed(list(enumerate(gaps))):
         for chain in pending.chains:
             value = eliminate(value, chain, after=time + 1)
@@ -203,7 +203,7 @@ def _sum_layout(monomial: Monomial, layout: Layout, model: Model) -> Value:
     return value
 
 
-def summed(monomial: Monomial, model: Model) -> Value:
+def summed(monomial: TableProduct, model: Model) -> Value:
     """Compute a complete product."""
     monomial = _as_places(monomial)
     value = [term for layout in _layouts(monomial, model) for term in _sum_layout(monomial, layout, model)]

@@ -47,13 +47,15 @@ def _slots(axes: tuple[Axis, ...]) -> frozenset[Axis]:
 class Table:
     """Values in row-major order. They are numbers, or Python integers that name states and actions."""
 
-    __slots__ = ("axes", "data", "pin", "slots")
+    __slots__ = ("assignment", "axes", "data", "slots")
 
-    def __init__(self, axes: tuple[Axis, ...], data: list[Number], pin: "tuple[Axis, Table] | None" = None) -> None:
+    def __init__(
+        self, axes: tuple[Axis, ...], data: list[Number], assignment: "tuple[Axis, Table] | None" = None
+    ) -> None:
         self.axes, self.data = axes, data
         self.slots = _slots(axes)
         # Set when this is the indicator that a slot has some value: summing over the slot is then a substitution.
-        self.pin = pin
+        self.assignment = assignment
 
     def map(self, function: Callable[[Number], Number]) -> "Table":
         spend(OPERATION_COST + 3 * len(self.data))
@@ -168,19 +170,19 @@ def gather(table: Table, values: dict[Axis, Table]) -> Table:
         for axis, index in zip(table.axes, indices, strict=True):
             offsets = [offset * axis.size + i for offset, i in zip(offsets, spread(index, axes), strict=True)]
         data = [table.data[x] if type(x) is int else entry(table.data, x) for x in offsets]
-    pin = None
-    if table.pin:
-        slot = values.get(table.pin[0]) or identity(table.pin[0])
-        value = gather(table.pin[1], values)
+    assignment = None
+    if table.assignment:
+        slot = values.get(table.assignment[0]) or identity(table.assignment[0])
+        value = gather(table.assignment[1], values)
         if slot.slots and slot.data is _counting(len(slot.data)) and slot.axes[0] not in value.axes:
-            pin = (slot.axes[0], value)
-    return Table(axes, data, pin)
+            assignment = (slot.axes[0], value)
+    return Table(axes, data, assignment)
 
 
 def indicator(left: Table, right: Table) -> Table:
     return combine(lambda x, y: has_sign(x - y, (0,)), left, right)
 
 
-def pinned(slot: Axis, value: Table) -> Table:
+def assigning(slot: Axis, value: Table) -> Table:
     table = indicator(identity(slot), value)
     return Table(table.axes, table.data, None if slot in value.axes else (slot, value))

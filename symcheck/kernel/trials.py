@@ -43,7 +43,7 @@ def _within(end: arb, sign: str) -> Number:
     return end.mid().fmpq() + (margin if sign[0] == ">" else -margin)
 
 
-class Outcome(NamedTuple):
+class TrialResult(NamedTuple):
     witness: Witness | None
     # A strict relation between balls that overlap can be neither confirmed nor refuted.
     undecided: bool = False
@@ -220,7 +220,7 @@ class Trial:
             self.ratio = (left, right)
         return self.ratio is not None and numbers.sign(left * self.ratio[1] - right * self.ratio[0]) != 0
 
-    def run(self, integers: dict[Var, int]) -> Outcome:
+    def run(self, integers: dict[Var, int]) -> TrialResult:
         relation = self.analysis.claim.relation
         left, right = self.sides(integers)
         undecided = False
@@ -240,5 +240,5 @@ class Trial:
                     self._check_model()
                     elements = list(product(*(range(axis.size) for axis in left.axes)))[place]
                     named = {axis.name: element for axis, element in zip(left.axes, elements, strict=True)}
-                    return Outcome(Witness(self.point(integers), named, x, y, self.model.endless))
-        return Outcome(None, undecided)
+                    return TrialResult(Witness(self.point(integers), named, x, y, self.model.endless))
+        return TrialResult(None, undecided)

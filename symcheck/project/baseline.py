@@ -81,7 +81,7 @@ class Baseline:
             key = _entry(step).matched_as()
             step.baselined = unused[key] > 0
             unused[key] -= step.baselined
-        old = [baseline_version_1.Entry(*entry.matched_as()[1:]) for entry in entries if entry.version == 1]
+        old = [baseline_version_1.OldEntry(*entry.matched_as()[1:]) for entry in entries if entry.version == 1]
         return unused.total() + baseline_version_1.mark(old, _problems(file), file.steps)
 
     def record(self, files: Iterable[FileReport]) -> None:

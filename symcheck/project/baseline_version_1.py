@@ -27,7 +27,7 @@ _AFTER_SIGN = re.compile(rf"(?:{_SIGN})\Z")
 _LONGEST_WRAPPER = 400
 
 
-class Entry(NamedTuple):
+class OldEntry(NamedTuple):
     """Without white space, and without its verdict, which may have changed with the release."""
 
     left: str
@@ -78,7 +78,7 @@ def _is_cut_from(piece: str, side: str) -> bool:
     return False
 
 
-def _surrounds(entry: Entry, step: Step) -> bool:
+def _surrounds(entry: OldEntry, step: Step) -> bool:
     """A formula that can't be split has no sides, so look at the text around its sign."""
     text, (start, end) = step.source.text, step.span
     reach = 4 * (len(entry.left) + len(entry.right)) + _LONGEST_WRAPPER
@@ -86,7 +86,7 @@ def _surrounds(entry: Entry, step: Step) -> bool:
     return before.rstrip("&").endswith(entry.left) and after.lstrip("&").startswith(entry.right)
 
 
-def mark(entries: Sequence[Entry], problems: Sequence[Step], steps: Sequence[Step]) -> int:
+def mark(entries: Sequence[OldEntry], problems: Sequence[Step], steps: Sequence[Step]) -> int:
     """Mark the problems that the entries accept, one each, and count the entries that are left."""
     if not entries:
         return 0
@@ -95,16 +95,16 @@ def mark(entries: Sequence[Entry], problems: Sequence[Step], steps: Sequence[Ste
         chains[step.chain].append(step)
     sides = {id(step): (_squeezed(step.left), _squeezed(step.right)) for step in steps}
 
-    def is_same(entry: Entry, step: Step) -> bool:
+    def is_same(entry: OldEntry, step: Step) -> bool:
         return (entry.left, entry.right) == sides[id(step)]
 
-    def is_cut(entry: Entry, step: Step) -> bool:
+    def is_cut(entry: OldEntry, step: Step) -> bool:
         left, right = sides[id(step)]
         if not left and not right:
             return _surrounds(entry, step)
         return _is_cut_from(entry.right, right) and _is_cut_from(entry.left, left)
 
-    def starts_elsewhere(entry: Entry, step: Step) -> bool:
+    def starts_elsewhere(entry: OldEntry, step: Step) -> bool:
         # A left side is the last expression that could be read, and another release may read more or less.
         if not _is_cut_from(entry.right, sides[id(step)][1]):
             return False
@@ -112,7 +112,7 @@ def mark(entries: Sequence[Entry], problems: Sequence[Step], steps: Sequence[Ste
         return any(_is_cut_from(entry.left, side) for other in earlier for side in sides[id(other)])
 
     unused = list(entries)
-    tests: tuple[Callable[[Entry, Step], bool], ...] = (is_same, is_cut, starts_elsewhere)
+    tests: tuple[Callable[[OldEntry, Step], bool], ...] = (is_same, is_cut, starts_elsewhere)
     for matches in tests:
         for step in (step for step in problems if not step.baselined):
             for place, entry in enumerate(unused):

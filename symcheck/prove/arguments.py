@@ -13,44 +13,44 @@ from symcheck.prove.integers import ANYWHERE, Form, Limits, implies, is_empty
 from symcheck.prove.rules import tidy
 
 
-class Case(NamedTuple):
+class Branch(NamedTuple):
     value: Any
     limits: Limits = ANYWHERE
     weight: Polynomial = a.ONE  # an indicator
 
 
-def _inside(case: Case, cases: Iterable[Case]) -> Iterator[Case]:
+def _inside(case: Branch, cases: Iterable[Branch]) -> Iterator[Branch]:
     for inner in cases:
         weight = inner.weight if case.weight is a.ONE else a.times(case.weight, inner.weight)
-        yield Case(inner.value, case.limits | inner.limits, weight)
+        yield Branch(inner.value, case.limits | inner.limits, weight)
 
 
-def _at(case: Case, place: Place) -> Place:
+def _at(case: Branch, place: Place) -> Place:
     return place.within(case.limits) if case.weight is a.ONE else place.within(case.limits)._replace(is_reached=False)
 
 
-def _split(form: Form, place: Place) -> list[Case]:
+def _split(form: Form, place: Place) -> list[Branch]:
     """Return the cases of whether a form is at least 0."""
     if implies(place.context, form) or implies(place.context, form.negation):
-        return [Case(implies(place.context, form))]
-    return [Case(True, frozenset([form])), Case(False, frozenset([form.negation]))]
+        return [Branch(implies(place.context, form))]
+    return [Branch(True, frozenset([form])), Branch(False, frozenset([form.negation]))]
 
 
-def truths(condition: t.Term, place: Place) -> list[Case]:
+def truths(condition: t.Term, place: Place) -> list[Branch]:
     """Return the cases of a 0/1 term, as limits if integers decide it."""
     value = tidy(place.value(condition))
     if any(monomial.atoms or not monomial.is_plain for monomial in value):
-        return [Case(True, weight=value), Case(False, weight=a.minus(a.ONE, value))]
+        return [Branch(True, weight=value), Branch(False, weight=a.minus(a.ONE, value))]
     regions = [ANYWHERE]
     for form in sorted({form for monomial in value for form in monomial.limits}):
         regions = [region | case.limits for region in regions for case in _split(form, place.within(region))]
     sums = (sum(x.coefficient for x in value if not is_empty(place.context | y | x.limits)) for y in regions)
-    return [Case(bool(total), region) for total, region in zip(sums, regions, strict=True)]
+    return [Branch(bool(total), region) for total, region in zip(sums, regions, strict=True)]
 
 
-def combinations(terms: Sequence[t.Term], place: Place) -> list[Case]:
+def combinations(terms: Sequence[t.Term], place: Place) -> list[Branch]:
     """Return the cases of some terms together, each with a tuple of arguments."""
-    found = [Case(())]
+    found = [Branch(())]
     for term in terms:
         found = [
             x._replace(value=(*case.value, x.value))
@@ -60,7 +60,7 @@ def combinations(terms: Sequence[t.Term], place: Place) -> list[Case]:
     return found
 
 
-def over(found: Iterable[Case], place: Place, body: Callable[[Any, Place], Polynomial]) -> Polynomial:
+def over(found: Iterable[Branch], place: Place, body: Callable[[Any, Place], Polynomial]) -> Polynomial:
     """Return the polynomial that is `body` in each case."""
     total: Polynomial = ()
     for case in found:
@@ -69,7 +69,7 @@ def over(found: Iterable[Case], place: Place, body: Callable[[Any, Place], Polyn
     return total
 
 
-def _then(found: Iterable[Case], place: Place, body: Callable[[Any, Place], Iterable[Case]]) -> list[Case]:
+def _then(found: Iterable[Branch], place: Place, body: Callable[[Any, Place], Iterable[Branch]]) -> list[Branch]:
     return [x for case in found for x in _inside(case, body(case.value, _at(case, place)))]
 
 
@@ -85,9 +85,9 @@ def _product(left: Form, right: Form) -> Form:
     return Form(0).plus(left, right.constant) if left.parts else Form(0).plus(right, left.constant)
 
 
-def _extreme(args: Sequence[Form], is_largest: bool, place: Place) -> list[Case]:
+def _extreme(args: Sequence[Form], is_largest: bool, place: Place) -> list[Branch]:
     if len(args) == 1:
-        return [Case(args[0])]
+        return [Branch(args[0])]
     first, second, *rest = args
     return _then(
         _split(first.minus(second), place),
@@ -96,14 +96,14 @@ def _extreme(args: Sequence[Form], is_largest: bool, place: Place) -> list[Case]
     )
 
 
-def _element(term: t.Term, args: tuple[Argument, ...], place: Place) -> list[Case]:
+def _element(term: t.Term, args: tuple[Argument, ...], place: Place) -> list[Branch]:
     for form in (arg for arg in args if isinstance(arg, Form)):
         place.require(form)
     if isinstance(term, t.Slot):
-        return [Case(place.slot(term.track, term.sort, *forms(args)))]
+        return [Branch(place.slot(term.track, term.sort, *forms(args)))]
     name = term.name if isinstance(term, t.Param | t.Member) else None
     key = (type(term), name, term.result, *map(a.sort_of, args))
-    return [Case(Atom(place.shared.head(key, "parameter", sort=term.result), args))]
+    return [Branch(Atom(place.shared.head(key, "parameter", sort=term.result), args))]
 
 
 def replacement(term: t.Param, place: Place) -> t.Term | None:
@@ -112,14 +112,14 @@ def replacement(term: t.Param, place: Place) -> t.Term | None:
     return t.At(body, variables, term.args) if body and fits else None
 
 
-def cases(term: t.Term, place: Place) -> list[Case]:
+def cases(term: t.Term, place: Place) -> list[Branch]:
     match term:
         case t.Var():
-            return [Case(place.variable(term))]
+            return [Branch(place.variable(term))]
         case t.Num(value) if term.result == "int":
-            return [Case(Form(int(value)))]
+            return [Branch(Form(int(value)))]
         case t.Element():
-            return [Case(Atom(a.of_sort(f"element {term.index}", term.sort)))]
+            return [Branch(Atom(a.of_sort(f"element {term.index}", term.sort)))]
         case t.Add() | t.Mul() if term.result == "int":
             combine: Callable[[Form, Form], Form] = Form.plus if isinstance(term, t.Add) else _product
             return [x._replace(value=reduce(combine, forms(x.value))) for x in combinations(term.children, place)]
@@ -136,7 +136,7 @@ def cases(term: t.Term, place: Place) -> list[Case]:
         case t.Over("argmax" | "argmin" as operator, var, body) if t.is_finite(var.sort):
             inner, (index,) = place.with_indices(var)
             return [
-                Case(
+                Branch(
                     place.shared.functions.argmax(a.scaled(inner.value(body), 1 if operator == "argmax" else -1), index)
                 )
             ]

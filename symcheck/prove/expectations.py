@@ -22,7 +22,7 @@ WIDEST_CLUSTER = 12
 Parts = tuple[tuple[int, int], ...]  # what the times of a cluster share
 
 
-class Chain(NamedTuple):
+class ProcessLaws(NamedTuple):
     slots: dict[str, Head]  # by their sorts
     origin: int
     start: Callable[[Argument], Polynomial]
@@ -102,7 +102,9 @@ Stretch = list[tuple[Atom, Callable[[], Weight]]]
 class _Path:
     """The variables and the weights of a chain in one layout."""
 
-    def __init__(self, chain: Chain, clusters: list[Cluster], products: dict[Atom, a.Exponent], functions: Functions):
+    def __init__(
+        self, chain: ProcessLaws, clusters: list[Cluster], products: dict[Atom, a.Exponent], functions: Functions
+    ):
         self.chain, self.clusters, self.products, self.functions = chain, clusters, products, functions
 
     def place(self, time: Form) -> tuple[int, int]:
@@ -163,34 +165,36 @@ class _Path:
         others = tuple(x for x in slots[:-1] if any(x in a.parts_of(monomial.atoms) for monomial in value))
         return Weight(slots[-1], value, others, factors != a.ONE)
 
-    def _stretches(self, pins: dict[Atom, Argument]) -> list[Stretch]:
+    def _stretches(self, assignments: dict[Atom, Argument]) -> list[Stretch]:
         stretches: list[Stretch] = [[]]
         for slot, weight in self.weights():
             stretches[-1].append((slot, weight))
-            if slot in pins and slot.head.sort == "state":
+            if slot in assignments and slot.head.sort == "state":
                 stretches.append([])
         return stretches
 
-    def joint(self, body: Polynomial, wanted: set[Atom], pins: dict[Atom, Argument]) -> Polynomial:
+    def joint(self, body: Polynomial, wanted: set[Atom], assignments: dict[Atom, Argument]) -> Polynomial:
         """Return the mean of a body in the wanted slots, given the values of others.
 
         The chain falls into stretches, each ending with a given state. One that the body does not look at has the same
         probability above and below the bar.
         """
         plain = _Path(self.chain, self.clusters, {}, self.functions)
-        for stretch, below in zip(self._stretches(pins), plain._stretches(pins), strict=True):
-            if self.products or any(slot in wanted and slot not in pins for slot, _ in stretch):
-                body = self._summed(body, stretch, wanted | pins.keys(), pins)
-                body = a.times(body, self.functions.power(plain._summed(a.ONE, below, set(pins), pins), -1))
-        note(*[Fact.MARKOV] * any(slot.head.sort == "state" for slot in pins))
-        return tuple(a.with_values(monomial, pins) for monomial in body)
+        for stretch, below in zip(self._stretches(assignments), plain._stretches(assignments), strict=True):
+            if self.products or any(slot in wanted and slot not in assignments for slot, _ in stretch):
+                body = self._summed(body, stretch, wanted | assignments.keys(), assignments)
+                body = a.times(
+                    body, self.functions.power(plain._summed(a.ONE, below, set(assignments), assignments), -1)
+                )
+        note(*[Fact.MARKOV] * any(slot.head.sort == "state" for slot in assignments))
+        return tuple(a.with_values(monomial, assignments) for monomial in body)
 
     def _summed(
         self,
         body: Polynomial,
         stretch: Stretch,
         wanted: set[Atom],
-        pins: dict[Atom, Argument],
+        assignments: dict[Atom, Argument],
     ) -> Polynomial:
         """Sum out the variables of a stretch, from the last to the first."""
         wanted = set(wanted)
@@ -199,16 +203,16 @@ class _Path:
                 continue
             weight = make()
             if not (slot in wanted or weight.has_products) or (
-                slot in pins and pins.keys() >= {*weight.others} and slot.head.sort != "state"
+                slot in assignments and assignments.keys() >= {*weight.others} and slot.head.sort != "state"
             ):
                 continue
             if not weight.value:
                 raise Unsupported("the chain changes with time")
             wanted |= {*weight.others}
             body, index = a.times(body, weight.value), a.new_index(slot.head.sort)
-            if slot not in pins:
+            if slot not in assignments:
                 body = a.summed(tuple(a.with_values(monomial, {slot: index}) for monomial in body), index)
-        return tidy(tuple(a.with_values(monomial, pins) for monomial in body))
+        return tidy(tuple(a.with_values(monomial, assignments) for monomial in body))
 
 
 def _clusters(slots: list[Atom], ends: list[Form], origin: int) -> list[Cluster]:
@@ -221,7 +225,7 @@ def _clusters(slots: list[Atom], ends: list[Form], origin: int) -> list[Cluster]
 
 
 def mean(
-    monomial: Monomial, chain: Chain, pins: dict[Atom, Argument], context: Limits, functions: Functions
+    monomial: Monomial, chain: ProcessLaws, assignments: dict[Atom, Argument], context: Limits, functions: Functions
 ) -> Polynomial:
     """Return the mean given that some slots have values. Times before the origin don't count, and give 0."""
     if any(not set(chain.slots.values()).isdisjoint(hidden_in(factor, False)) for factor in monomial.atoms):
@@ -237,11 +241,11 @@ def mean(
         implies(context, x.shifted(-chain.origin)) for x in ends
     ):
         raise Unsupported("a product over time starts too early, or stands inside a function")
-    started = limits_of(*(time_of(slot).shifted(-chain.origin) for slot in (*pins, *slots)))
+    started = limits_of(*(time_of(slot).shifted(-chain.origin) for slot in (*assignments, *slots)))
     result: Polynomial = ()
-    for clusters, limits in _layouts(_clusters([*pins, *slots], ends, chain.origin), context | started):
+    for clusters, limits in _layouts(_clusters([*assignments, *slots], ends, chain.origin), context | started):
         path = _Path(chain, clusters, products, functions)
-        names = {slot: path.slot(slot.head.sort, path.place(time_of(slot))) for slot in (*pins, *slots)}
+        names = {slot: path.slot(slot.head.sort, path.place(time_of(slot))) for slot in (*assignments, *slots)}
         placed = a.with_values(body._replace(limits=body.limits | (limits - context)), names)
-        result += path.joint((placed,), {names[slot] for slot in slots}, {names[x]: y for x, y in pins.items()})
+        result += path.joint((placed,), {names[slot] for slot in slots}, {names[x]: y for x, y in assignments.items()})
     return result

@@ -5,7 +5,7 @@ from symcheck.prove import algebra as a
 from symcheck.prove import opaque
 from symcheck.prove.algebra import Argument, Atom, Exponent, Monomial, Polynomial
 from symcheck.prove.environment import Place
-from symcheck.prove.expectations import Chain, time_of
+from symcheck.prove.expectations import ProcessLaws, time_of
 from symcheck.prove.facts import Fact, note
 from symcheck.prove.integers import Form, implies, variable
 from symcheck.prove.wholes import hidden_in
@@ -23,7 +23,7 @@ def _at_tick(value: Argument, time: Form) -> Atom | None:
     return value if isinstance(value, Atom) and value.head.kind.startswith("element") else None
 
 
-def _history(monomial: Monomial, own: list[Atom], chain: Chain) -> History | None:
+def _history(monomial: Monomial, own: list[Atom], chain: ProcessLaws) -> History | None:
     values: dict[str, Atom] = {}
     ends: dict[str, dict[Form, Exponent]] = {}
     for factor in own:
@@ -59,7 +59,7 @@ def _conditionals(history: History, law: t.Process, place: Place) -> list[Polyno
     return factors
 
 
-def _moves(history: History, chain: Chain, place: Place) -> list[Polynomial]:
+def _moves(history: History, chain: ProcessLaws, place: Place) -> list[Polynomial]:
     (state, first, states), (action, _, actions) = history["state"], history["action"]
     counter, product = a.new_counter(), place.shared.functions.product
     time = first.plus(variable(counter))
@@ -72,7 +72,7 @@ def _moves(history: History, chain: Chain, place: Place) -> list[Polynomial]:
 
 
 def chance_of_history(
-    monomial: Monomial, own: list[Atom], chain: Chain, law: t.Process, place: Place
+    monomial: Monomial, own: list[Atom], chain: ProcessLaws, law: t.Process, place: Place
 ) -> Polynomial | None:
     """Return the mean of a monomial whose `own` factors say just what the history is."""
     history = _history(monomial, own, chain)

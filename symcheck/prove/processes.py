@@ -11,7 +11,7 @@ from symcheck.prove import algebra as a
 from symcheck.prove import opaque
 from symcheck.prove.algebra import Argument, Atom, Monomial, Polynomial
 from symcheck.prove.environment import Place
-from symcheck.prove.expectations import Chain, mean
+from symcheck.prove.expectations import ProcessLaws, mean
 from symcheck.prove.facts import recorded
 from symcheck.prove.histories import chance_of_history
 from symcheck.prove.integers import variable
@@ -39,9 +39,9 @@ def _no_actions(*_: Argument) -> Polynomial:
     raise Unsupported("a chain with no policy has an action")
 
 
-def _chain(process: t.Process, place: Place) -> Chain:
+def _chain(process: t.Process, place: Place) -> ProcessLaws:
     """`place` is outside the expectation."""
-    return Chain(
+    return ProcessLaws(
         {sort: place.shared.slot(len(place.tracks), sort) for sort in opaque.PATH_SORTS},
         process.origin,
         _law(process.start, (STATE,), place),
@@ -53,29 +53,29 @@ def _chain(process: t.Process, place: Place) -> Chain:
     )
 
 
-def _is_own(factor: Argument, chain: Chain) -> bool:
+def _is_own(factor: Argument, chain: ProcessLaws) -> bool:
     return isinstance(factor, Atom) and not set(chain.slots.values()).isdisjoint(hidden_in(factor))
 
 
-def _pins(given: Polynomial, chain: Chain) -> dict[Atom, Argument] | None:
+def _assignments(given: Polynomial, chain: ProcessLaws) -> dict[Atom, Argument] | None:
     """Return the values that a condition gives to slots, if that is all that it does."""
     if len(given) != 1 or given[0]._replace(atoms={}) != a.ONE[0] or any(x.head is not a.DELTA for x in given[0].atoms):
         return None
     pairs = [sorted(factor.args, key=chain.owns, reverse=True) for factor in given[0].atoms]
-    pins = {
+    assignments = {
         slot: value
         for slot, value in pairs
         if isinstance(slot, Atom) and chain.owns(slot) and not _is_own(value, chain)
     }
-    return pins if len(pins) == len(pairs) else None
+    return assignments if len(assignments) == len(pairs) else None
 
 
-def _joint(value: Polynomial, process: t.Process, chain: Chain, place: Place) -> Polynomial:
+def _joint(value: Polynomial, process: t.Process, chain: ProcessLaws, place: Place) -> Polynomial:
     """Return the mean with no condition. Where no rule applies, it is still linear."""
     return sum((_mean(monomial, process, chain, place) for monomial in value), ())
 
 
-def _mean(monomial: Monomial, process: t.Process, chain: Chain, place: Place) -> Polynomial:
+def _mean(monomial: Monomial, process: t.Process, chain: ProcessLaws, place: Place) -> Polynomial:
     own = [factor for factor in monomial.atoms if _is_own(factor, chain)]
     if not own:
         return (monomial,)
@@ -92,8 +92,8 @@ def expectation(term: t.Expect, place: Place) -> Polynomial:
     process, functions = term.process, place.shared.functions
     chain, inner = _chain(process, place), place._replace(tracks=(*place.tracks, (process.track, process.origin)))
     body, given = tidy(inner.value(term.body)), inner.value(term.given)
-    if process.memory == "markov" and (pins := _pins(given, chain)):
+    if process.memory == "markov" and (assignments := _assignments(given, chain)):
         with suppress(Unsupported):
-            return sum((mean(monomial, chain, pins, place.context, functions) for monomial in body), ())
+            return sum((mean(monomial, chain, assignments, place.context, functions) for monomial in body), ())
     top = _joint(tidy(a.times(body, given)), process, chain, place)
     return a.times(top, functions.power(_joint(tidy(given), process, chain, place), -1))

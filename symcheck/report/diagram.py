@@ -13,13 +13,13 @@ _LETTER_WIDTH = 7
 
 
 # Points are complex numbers, with y pointing down as in SVG.
-class Node(NamedTuple):
+class Circle(NamedTuple):
     centre: complex
     state: int
     reward: str
 
 
-class Edge(NamedTuple):
+class Arrow(NamedTuple):
     path: str
     arrowhead: str
     label: str
@@ -31,8 +31,8 @@ class Diagram(NamedTuple):
     caption: str
     corner: complex
     size: complex
-    nodes: list[Node]
-    edges: list[Edge]
+    nodes: list[Circle]
+    edges: list[Arrow]
 
 
 def diagrams(example: Counterexample) -> list[Diagram]:
@@ -55,7 +55,7 @@ def _diagram(example: Counterexample, kernel: str, action: int, caption: str) ->
     centres = [direction * (32 * count if count > 1 else 0) for direction in outward]
     if count == 2:
         outward = [-1j, -1j]  # loops above keep the picture narrow enough for a phone
-    nodes = [Node(centres[s], s, _reward(example, (s,), (s, action))) for s in range(count)]
+    nodes = [Circle(centres[s], s, _reward(example, (s,), (s, action))) for s in range(count)]
     edges = []
     for move in _moves(example, kernel, action):
         state, _, target = move.arguments
@@ -93,7 +93,7 @@ def _short(value: str) -> str:
         return "…"
 
 
-def _arc(source: complex, target: complex, label: str, matters: bool) -> Edge:
+def _arc(source: complex, target: complex, label: str, matters: bool) -> Arrow:
     along = (target - source) / abs(target - source)
     bend = cmath.exp(-0.4j)
     start, end = source + RADIUS * along * bend, target - RADIUS * along / bend
@@ -101,16 +101,16 @@ def _arc(source: complex, target: complex, label: str, matters: bool) -> Edge:
     # Off centre, so that the labels of crossing arcs stay apart.
     middle = 0.36 * start + 0.48 * control + 0.16 * end
     path = f"M{_point(start)} Q{_point(control)} {_point(end)}"
-    return Edge(path, _arrowhead(end, end - control), label, middle, matters)
+    return Arrow(path, _arrowhead(end, end - control), label, middle, matters)
 
 
-def _loop(centre: complex, outward: complex, label: str, matters: bool) -> Edge:
+def _loop(centre: complex, outward: complex, label: str, matters: bool) -> Arrow:
     turn = cmath.exp(0.5j)
     start, end = centre + RADIUS * outward / turn, centre + RADIUS * outward * turn
     first, second = centre + 2.9 * (start - centre), centre + 2.9 * (end - centre)
     path = f"M{_point(start)} C{_point(first)} {_point(second)} {_point(end)}"
     clearance = 9 + abs(outward.real) * len(label) * _LETTER_WIDTH / 2
-    return Edge(path, _arrowhead(end, end - second), label, centre + (2.2 * RADIUS + clearance) * outward, matters)
+    return Arrow(path, _arrowhead(end, end - second), label, centre + (2.2 * RADIUS + clearance) * outward, matters)
 
 
 def _arrowhead(tip: complex, direction: complex) -> str:

@@ -10,7 +10,7 @@ from symcheck.report.terminal import Style, printable, width
 _ROWS_AT_EACH_END = 3  # of a span that is too long to show whole
 
 
-class _Row(NamedTuple):
+class _ShownLine(NamedTuple):
     """A source line, or the part of it that fits the screen."""
 
     start: int
@@ -33,7 +33,7 @@ def snippet(source: Source, labels: Sequence[Label], style: Style, tone: str) ->
     """Draw the lines that the labels touch. Primary labels are painted in `tone`."""
     margin = margin_width(source, labels)
     room = max(style.width - margin - 3, 20)
-    underlines: dict[_Row, list[_Underline]] = {}
+    underlines: dict[_ShownLine, list[_Underline]] = {}
     for label in labels:
         rows = _rows(source, label.span, room)
         if len(rows) > 2 * _ROWS_AT_EACH_END + 1:
@@ -60,7 +60,7 @@ def _shown(text: str) -> str:
     return printable(text.replace("\t", "    "))
 
 
-def _rows(source: Source, span: Span, room: int) -> list[_Row]:
+def _rows(source: Source, span: Span, room: int) -> list[_ShownLine]:
     """Find the rows on which a span shows something; for an empty span, the row where it stands."""
     first, last = source.position(span.start)[0], source.position(span.end)[0]
     rows = [row for line in range(first, last + 1) for row in _wrap(source, line, room)]
@@ -68,7 +68,7 @@ def _rows(source: Source, span: Span, room: int) -> list[_Row]:
     return touched or [row for row in rows if row.start <= span.start][-1:]
 
 
-def _wrap(source: Source, line: int, room: int) -> Iterator[_Row]:
+def _wrap(source: Source, line: int, room: int) -> Iterator[_ShownLine]:
     starts, text = source.line_starts, source.text
     start = starts[line - 1]
     end = start + len(text[start : starts[line] if line < len(starts) else None].rstrip())
@@ -77,15 +77,15 @@ def _wrap(source: Source, line: int, room: int) -> Iterator[_Row]:
         cells = width(_shown(text[offset]))
         if used + cells > room:
             cut = after_space if after_space - start > (offset - start) // 2 else offset
-            yield _Row(start, cut, line)
+            yield _ShownLine(start, cut, line)
             start, used = cut, width(_shown(text[cut:offset]))
         used += cells
         if text[offset] == " ":
             after_space = offset + 1
-    yield _Row(start, end, line)
+    yield _ShownLine(start, end, line)
 
 
-def _underline(source: Source, row: _Row, label: Label, is_last_row: bool) -> _Underline:
+def _underline(source: Source, row: _ShownLine, label: Label, is_last_row: bool) -> _Underline:
     start = min(max(row.start, label.span.start), row.end)
     covered = source.text[start : min(row.end, label.span.end)]
     indent = covered[: len(covered) - len(covered.lstrip())]

@@ -317,7 +317,7 @@ class Usage(Entry):
 
 
 @dataclass(frozen=True)
-class Goal(Entry):
+class Aim(Entry):
     """Whether the values are those of costs, which are minimised."""
 
     minimises: bool

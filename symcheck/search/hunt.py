@@ -13,7 +13,7 @@ from symcheck.kernel.budget import limited, remaining
 from symcheck.kernel.errors import Inadmissible, NotRational, OutOfRange, OverLimit, Unsupported
 from symcheck.kernel.model import Shape
 from symcheck.kernel.points import Point, Witness
-from symcheck.kernel.trials import UNMET, Outcome, Trial
+from symcheck.kernel.trials import UNMET, Trial, TrialResult
 from symcheck.search import ladder
 from symcheck.search.genes import Layout
 from symcheck.search.meeting import Meeting
@@ -86,7 +86,7 @@ class Search:
             point = self.meeting.met(point, sampler)
         return Trial(self.analysis, point, sampler)
 
-    def _run(self, trial: Trial, integers: Integers) -> Outcome | None:
+    def _run(self, trial: Trial, integers: Integers) -> TrialResult | None:
         try:
             outcome = trial.run(integers)
         except Inadmissible as refusal:
@@ -134,12 +134,12 @@ class Search:
                 return True
         return False
 
-    def glance(self) -> None:
+    def try_smallest(self) -> None:
         """Try the cheapest point at which most false identities already fail."""
         small = sorted(self.valuations, key=lambda integers: sum(abs(value - 1) for value in integers.values()))
         self._some(self._trial(Shape(2, 2), "generic", 3), small, 1)
 
-    def stunted(self) -> Var | None:
+    def integer_without_room(self) -> Var | None:
         """Return an integer that makes sense only at 0 or 1, where ranges are empty and anything would hold."""
         assumed = {var for test in self.analysis.integer_conditions for var in test.free}
         for var in self.analysis.integers:

@@ -86,9 +86,11 @@ class Meeting:
         params = [
             x for x in t.walk(*tests, *(body for _, body in analysis.replacements.values())) if isinstance(x, t.Param)
         ]
-        self.pins = [(param, x.value) for test in tests if test.relation == "=" for param, x in _pinned(test)]
+        self.assignments = [
+            (param, x.value) for test in tests if test.relation == "=" for param, x in _given_entries(test)
+        ]
         unsolved = [test for test in tests if not self._is_constructed(test)]
-        self.is_needed = bool(unsolved or self.pins)
+        self.is_needed = bool(unsolved or self.assignments)
         real = {family_of(x): None for x in params if x.domain == "real" and x.name not in analysis.replacements}
         # A free function is moved before the rewards are, and a bounded family last.
         self.families = sorted(real, key=lambda family: (family.name in analysis.bounds, family.role == "reward"))
@@ -106,10 +108,10 @@ class Meeting:
             any(law.name in test.parameters for law in self.analysis.given_laws) and not test.right.parameters
         )
 
-    def _with_pins(self, point: Point) -> Values:
+    def _with_assignments(self, point: Point) -> Values:
         """Set the entries that the hypotheses give. The rest of a distribution shares what is left."""
         values, rows = dict(point.values), dict[Key, dict[int, Number]]()
-        for param, fraction in self.pins:
+        for param, fraction in self.assignments:
             args = tuple(arg.index for arg in param.args if isinstance(arg, t.Element))
             value = fmpq(fraction.numerator, fraction.denominator)
             if param.domain == "distribution":
@@ -166,7 +168,7 @@ class Meeting:
     def met(self, point: Point, sampler: Sampler) -> Point:
         """Return a point near this one that meets the hypotheses, or at least as many of them as could be met."""
         with suppress(Inadmissible):
-            trial = Trial(self.analysis, replace(point, values=self._with_pins(point)), sampler)
+            trial = Trial(self.analysis, replace(point, values=self._with_assignments(point)), sampler)
             gaps = gaps_of(trial, point.integers)
             point = replace(point, values=trial.start.values | trial.model.values)
             for family in (*self.families[:ROUNDS], *self.laws[:ROUNDS]):
@@ -197,7 +199,7 @@ def _made_certain(family: Family, point: Point, gaps: list[Gap]) -> Point | None
     return replace(point, values=point.values | certain)
 
 
-def _pinned(test: t.Test) -> Iterator[tuple[t.Param, t.Num]]:
+def _given_entries(test: t.Test) -> Iterator[tuple[t.Param, t.Num]]:
     for param, value in ((test.left, test.right), (test.right, test.left)):
         is_entry = isinstance(param, t.Param) and param.args and all(isinstance(x, t.Element) for x in param.args)
         if is_entry and isinstance(param, t.Param) and isinstance(value, t.Num):

@@ -71,7 +71,7 @@ def _entry(data: Array, place: Array) -> Array:
 UNARY = {"reciprocal": np.reciprocal, "log": np.log, "exp": np.exp}
 
 
-class Node(Batch):
+class Recorded(Batch):
     __slots__ = ("place", "tape")
 
     def __init__(self, tape: "Tape", place: int) -> None:
@@ -79,7 +79,7 @@ class Node(Batch):
 
     def _with(self, function: Callable[..., Array], other: Number) -> Any:
         tape = self.tape
-        if type(other) is not Node:
+        if type(other) is not Recorded:
             if isinstance(other, Dual):
                 return NotImplemented
             other = tape.node(other)
@@ -87,7 +87,7 @@ class Node(Batch):
         return tape.known.get((function, places)) or tape.record(function, places)
 
     def __add__(self, other: Number) -> Any:
-        return self._with(operator.add, other) if type(other) is Node or other else self
+        return self._with(operator.add, other) if type(other) is Recorded or other else self
 
     def __mul__(self, other: Number) -> Any:
         if type(other) is fmpq and (other == 1 or not other):
@@ -96,7 +96,7 @@ class Node(Batch):
 
     __radd__, __rmul__ = __add__, __mul__
 
-    def __neg__(self) -> "Node":
+    def __neg__(self) -> "Recorded":
         return self.tape.record(operator.neg, (self.place,))
 
     def __sub__(self, other: Number) -> Any:
@@ -131,52 +131,52 @@ class Tape:
         self.values: list[Any] = []  # the constants, and room for the rest
         self.steps: list[tuple[int, Callable[..., Array], tuple[int, ...]]] = []
         self.last_uses: list[tuple[int, ...]] = []  # for each step, the arrays that no later one needs
-        self.known: dict[Hashable, Node] = {}
+        self.known: dict[Hashable, Recorded] = {}
 
-    def input(self, value: Any = None) -> Node:
+    def input(self, value: Any = None) -> Recorded:
         self.values.append(value)
-        return Node(self, len(self.values) - 1)
+        return Recorded(self, len(self.values) - 1)
 
-    def constant(self, value: Hashable) -> Node:
+    def constant(self, value: Hashable) -> Recorded:
         if (key := (type(value), value)) not in self.known:
             self.known[key] = self.input(value)
         return self.known[key]
 
-    def node(self, x: Number) -> Node:
-        if type(x) is Node:
+    def node(self, x: Number) -> Recorded:
+        if type(x) is Recorded:
             return x
         if not isinstance(x, int | fmpq | arb):
             raise Unsupported("a batch meets a number of another kind")
         return self.constant(float(x if isinstance(x, int) else arb(x)))
 
-    def record(self, function: Callable[..., Array], places: tuple[int, ...]) -> Node:
+    def record(self, function: Callable[..., Array], places: tuple[int, ...]) -> Recorded:
         node = self.known.get(key := (function, places))
         if node is None:
             node = self.known[key] = self.input()
             self.steps.append((node.place, function, places))
         return node
 
-    def call(self, function: Callable[..., Array], *args: Number) -> Node:
+    def call(self, function: Callable[..., Array], *args: Number) -> Recorded:
         return self.record(function, tuple([self.node(arg).place for arg in args]))
 
-    def stacked(self, numbers: list[Number]) -> Node:
+    def stacked(self, numbers: list[Number]) -> Recorded:
         spend(len(numbers))
         return self.call(_stack, *numbers)
 
-    def row(self, stacked: Node, place: int) -> Node:
+    def row(self, stacked: Recorded, place: int) -> Recorded:
         return self.call(operator.getitem, stacked, self.constant(place))
 
     def _places(self, numbers: Iterable[Number]) -> tuple[int, ...]:
-        return tuple([x.place if type(x) is Node else self.node(x).place for x in numbers])
+        return tuple([x.place if type(x) is Recorded else self.node(x).place for x in numbers])
 
     def _merged(self, row: list[Number], kinds: list[int]) -> list[Number]:
         """Add up the entries of each class."""
         sums: list[Number] = [fmpq(0)] * (max(kinds) + 1)
         for (kind, place), count in Counter(zip(kinds, self._places(row), strict=True)).items():
-            sums[kind] += Node(self, place) * fmpq(count)
+            sums[kind] += Recorded(self, place) * fmpq(count)
         return sums
 
-    def solutions(self, matrix: list[list[Number]], rights: list[list[Number]]) -> list[list[Node]]:
+    def solutions(self, matrix: list[list[Number]], rights: list[list[Number]]) -> list[list[Recorded]]:
         columns = map(self._places, zip(*rights, strict=True))
         kinds = classes([[(right, self._places(row))] for right, row in zip(columns, matrix, strict=True)])
         firsts = [kinds.index(kind) for kind in range(max(kinds) + 1)]
@@ -185,7 +185,7 @@ class Tape:
         flat = self.call(_solutions, self.constant(len(firsts)), entries, sides)
         return [[self.row(flat, side * len(firsts) + kind) for kind in kinds] for side in range(len(rights))]
 
-    def optimal_values(self, moves: list[list[list[Number]]], rewards: list[list[Number]]) -> list[Node]:
+    def optimal_values(self, moves: list[list[list[Number]]], rewards: list[list[Number]]) -> list[Recorded]:
         rows = [
             list(zip(self._places(x), map(self._places, y), strict=True)) for x, y in zip(rewards, moves, strict=True)
         ]
@@ -198,7 +198,7 @@ class Tape:
         values = self.call(_optimal_values, self.constant(len(firsts)), entries, gains)
         return [self.row(values, kind) for kind in kinds]
 
-    def keep_only(self, outputs: list[Node]) -> int:
+    def keep_only(self, outputs: list[Recorded]) -> int:
         """Drop the steps that the outputs don't need. Return the work of one replay."""
         needed, kept, computed = {node.place for node in outputs}, [], {step[0] for step in self.steps}
         for step in reversed(self.steps):

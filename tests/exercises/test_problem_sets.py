@@ -10,7 +10,7 @@ import pytest
 
 from symcheck import DataError, Exercise, ProblemSet
 from symcheck.exercises import sections
-from symcheck.exercises.problem_set import Problem
+from symcheck.exercises.problem_set import SetProblem
 from tests.exercises.test_grade_command import EXAMPLES, SLIPS, rows, run
 
 SET = EXAMPLES / "problem-set" / "problems.toml"
@@ -193,7 +193,7 @@ def test_the_gradescope_bundle_runs_in_its_folders(tmp_path):
 @pytest.mark.parametrize(("name", "item"), [("work.md", "{}) "), ("work.md", "{}. "), ("work.tex", "\\item ")])
 def test_a_list_with_an_item_for_each_problem_needs_no_headings(name, item):
     exercises = [Exercise("fill", [f"{n} + {n}", f"= {2 * n}"], line=2) for n in (1, 2)]
-    problems = ProblemSet([Problem(str(n), x) for n, x in enumerate(exercises, 1)], "Sums")
+    problems = ProblemSet([SetProblem(str(n), x) for n, x in enumerate(exercises, 1)], "Sums")
     items = [f"{item.format(n)}$${value}$$\n\n" for n, value in enumerate((2, 5, 7), 1)]
     assert scores(problems.grade("".join(items[:2]), name=name)) == [1, 0]
     assert all(grade.needs_review for grade in problems.grade("".join(items), name=name).values())

@@ -8,11 +8,11 @@ from symcheck.resolve import letters, traits
 from symcheck.resolve.binding import free_symbols
 from symcheck.resolve.conventions import Choices
 from symcheck.resolve.entries import (
+    Aim,
     Declaration,
     Definition,
     Departure,
     Extent,
-    Goal,
     Name,
     Origin,
     PolicyLetter,
@@ -367,10 +367,10 @@ def with_usages(table: SymbolTable, shown: Traits, origin: Origin, is_true: bool
     table = table.adding(
         *(Usage(trait, origin=origin) for trait in new if is_true or trait != traits.MEAN_STATE_REWARD)
     )
-    goal, minimises = table.latest(Goal), traits.REWARDS not in shown
+    goal, minimises = table.latest(Aim), traits.REWARDS not in shown
     has_signal = is_true and traits.VALUES in shown and (traits.COSTS in shown or not minimises)
     return (
-        table.adding(Goal(minimises, origin=origin))
+        table.adding(Aim(minimises, origin=origin))
         if has_signal and minimises != bool(goal and goal.minimises)
         else table
     )

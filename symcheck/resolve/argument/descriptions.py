@@ -9,7 +9,7 @@ from symcheck.core.once import once
 from symcheck.core.terms import Domain
 from symcheck.documents.model import Math
 from symcheck.resolve import letters, traits
-from symcheck.resolve.argument import draws, moods, premises
+from symcheck.resolve.argument import draws, intents, premises
 from symcheck.resolve.argument.cues import Cue
 from symcheck.resolve.argument.declarations import declared_name
 from symcheck.resolve.argument.sentences import FORMULA, Sentence
@@ -56,7 +56,7 @@ class Description:
         for place, math in self.sentence.inlines:
             start = groups[-1][-1][0] + 1 if groups else 0
             cues = {found.cue for found in self.sentence.cues if start <= found.start < place}
-            is_joined = groups and cues <= {Cue.AND} and not moods.content_words(self.sentence, start, place)
+            is_joined = groups and cues <= {Cue.AND} and not intents.content_words(self.sentence, start, place)
             groups += [] if is_joined else [[]]
             groups[-1].append((place, math))
         return next(group for group in groups if any(place == self.place for place, _ in group))
@@ -83,7 +83,7 @@ class Description:
 
     def says(self, *cues: Cue) -> bool:
         found = [x for span in (self._before, self._after) for x in self.sentence.between(*span, *cues)]
-        return any(not moods.is_denied(self.sentence, x.start) for x in found)
+        return any(not intents.is_denied(self.sentence, x.start) for x in found)
 
     @property
     def context(self) -> Context:
@@ -105,7 +105,7 @@ class Description:
                 yield replace(known, domain=domain or "real", is_diagonal=is_diagonal, origin=origin)
         is_introduced = known and known.origin.line == origin.line and isinstance(tree, Joined)
         explained = (*OF_MATRICES, Cue.MATRIX, Cue.POSITIVE, Cue.WHERE)
-        if is_square and is_introduced and moods.content_words(self.sentence, *self._after, *explained):
+        if is_square and is_introduced and intents.content_words(self.sentence, *self._after, *explained):
             yield Doubt(symbol, origin=origin)
 
     def _law(self, symbol: Symbol, tree: Node, table: SymbolTable, origin: Origin) -> Iterator[Entry]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from symcheck.documents import Math
 from symcheck.resolve import letters
-from symcheck.resolve.argument import declarations, defining, examples, moods, premises, signatures, withdrawals
+from symcheck.resolve.argument import declarations, defining, examples, intents, premises, signatures, withdrawals
 from symcheck.resolve.argument.cues import Cue
 from symcheck.resolve.argument.defining import Proposal
 from symcheck.resolve.argument.descriptions import Description
@@ -42,7 +42,7 @@ class Aside:
     first: int  # the serial of the sentence's first entry
 
     def __post_init__(self) -> None:
-        self.stance = moods.stance(self.sentence, self.place)
+        self.stance = intents.stance(self.sentence, self.place)
         self.description = Description(self.sentence, self.place, self.math)
         self.is_concluded = self.stance.cue in (Cue.THEN, Cue.SINCE)
         self.is_special = self.sentence.has(Cue.SPECIAL) and not self.scopes.in_example
@@ -227,7 +227,7 @@ class Aside:
         """In "we drop the assumption that r > 0", the relation is only named."""
         dropped = self.sentence.between(self.place - 30, self.place, Cue.DROP)
         is_named_only = bool(dropped) and "," not in self.sentence.text[dropped[-1].end : self.place]
-        return moods.is_denied(self.sentence, self.place) or (is_named_only and self.stance.cue is not Cue.IF)
+        return intents.is_denied(self.sentence, self.place) or (is_named_only and self.stance.cue is not Cue.IF)
 
     def absorb(self, table: SymbolTable) -> SymbolTable:
         if self.math.fault or self._is_denied():

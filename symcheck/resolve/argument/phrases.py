@@ -9,18 +9,18 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from symcheck.resolve import letters, traits
-from symcheck.resolve.argument import moods, withdrawals
+from symcheck.resolve.argument import intents, withdrawals
 from symcheck.resolve.argument.cues import Cue, Found
 from symcheck.resolve.argument.reward_ranges import reward_ranges
 from symcheck.resolve.argument.sentences import FORMULA, Sentence
 from symcheck.resolve.argument.templates import CERTAIN_MOVES, filled, heads, inline_tree, tree_of
 from symcheck.resolve.entries import (
+    Aim,
     Discount,
     Doubt,
     Entry,
     Extent,
     Force,
-    Goal,
     Origin,
     Phrase,
     PolicyLetter,
@@ -66,7 +66,7 @@ def _mentions(sentence: Sentence) -> list[Mention]:
     return found
 
 
-class _Reader:
+class _PhraseReader:
     def __init__(self, sentence: Sentence, table: SymbolTable, in_statement: bool) -> None:
         self.sentence, self.table, self.in_statement = sentence, table, in_statement
         self.mentions = _mentions(sentence)
@@ -93,7 +93,7 @@ class _Reader:
     def _strength(self, found: Found, subject: Mention | None) -> tuple[Force, Extent]:
         """Say how firmly the sentence states a phrase, and for how long."""
         sentence, place = self.sentence, min(found.start, subject.place) if subject else found.start
-        cue = moods.stance(sentence, place).cue
+        cue = intents.stance(sentence, place).cue
         is_conditional = sentence.between(found.end, len(sentence.text), Cue.IF, Cue.SUCH) and cue is None
         if sentence.has(Cue.SPECIAL):
             return Force.STATED, Extent.SENTENCE
@@ -189,7 +189,7 @@ class _Reader:
             )
 
     def undiscounted(self, found: Found) -> Iterator[Entry]:
-        is_stated = moods.stance(self.sentence, found.start).cue in (Cue.SUPPOSE, Cue.LET)
+        is_stated = intents.stance(self.sentence, found.start).cue in (Cue.SUPPOSE, Cue.LET)
         force, lasts = (Force.RIVAL, Extent.SECTION) if is_stated else (Force.MENTIONED, Extent.PARAGRAPH)
         origin = self._origin(found, None, "rewards are not discounted", lasts)
         yield Phrase(found.cue, filled(UNDISCOUNTED), force, "γ", origin=origin)
@@ -241,14 +241,14 @@ class _Reader:
 
     def restricting(self, found: Found) -> Iterator[Entry]:
         """What is concluded from "suppose that there is only one action" can't be judged without it."""
-        cue = moods.stance(self.sentence, found.start).cue
+        cue = intents.stance(self.sentence, found.start).cue
         is_of_a_matrix = found.cue is Cue.SYMMETRIC and not self.sentence.has(Cue.DYNAMICS, Cue.POLICY)
         if not is_of_a_matrix and (cue is Cue.SUPPOSE or (cue is Cue.LET and not self.sentence.displays)):
             yield Doubt(None, origin=self._origin(found, None, "", Extent.DEDUCTION))
 
     def _supposed(self, found: Found, subject: Mention | None, text: str, relations: tuple[Node, ...]) -> Phrase:
         """Return a phrase that needs no symbol as its subject, as long as the sentence supposes it."""
-        is_supposed = moods.stance(self.sentence, found.start).cue in (Cue.SUPPOSE, Cue.LET, Cue.IF)
+        is_supposed = intents.stance(self.sentence, found.start).cue in (Cue.SUPPOSE, Cue.LET, Cue.IF)
         stand_in = Mention(found.start, Symbol("·"), False) if is_supposed else None
         return self._phrase(found, subject or stand_in, text, relations, Force.STATED if is_supposed else Force.LIKELY)
 
@@ -266,7 +266,7 @@ class _Reader:
     def costs(self, found: Found) -> Iterator[Entry]:
         has_cost = any(x.symbol.name in "cC" and x.is_applied for x in self.mentions)
         if self.sentence.has(Cue.COST) and (has_cost or not self.mentions) and not self.sentence.displays:
-            yield Goal(True, origin=self._origin(found, None, "", Extent.RESULT))
+            yield Aim(True, origin=self._origin(found, None, "", Extent.RESULT))
 
     def discount(self, found: Found) -> Iterator[Entry]:
         constants = [x for x in self.mentions if plain(x.symbol) in (*"γαβδρ",) and not x.is_applied]
@@ -280,35 +280,35 @@ def _scripts(symbol: Symbol) -> list[Node]:
 
 
 READERS = {
-    Cue.GREEDY: _Reader.greedy,
-    Cue.OPTIMAL: _Reader.optimal,
-    Cue.OPTIMAL_POLICY: _Reader.optimal,
-    **dict.fromkeys(RANGES, _Reader.ranged),
-    Cue.DETERMINISTIC: _Reader.deterministic,
-    Cue.STATIONARY: _Reader.stationary,
-    Cue.UNDISCOUNTED: _Reader.undiscounted,
-    Cue.MINIMISE: _Reader.costs,
-    Cue.ZERO: _Reader.zero,
-    Cue.RESTRICTING: _Reader.restricting,
-    Cue.UNIFORM: _Reader.uniform,
-    Cue.ERGODIC: _Reader.ergodic,
-    Cue.SYMMETRIC: _Reader.restricting,
-    **dict.fromkeys(NOTIONS, _Reader.notion),
-    Cue.REWARD: _Reader.rewards,
-    Cue.DISCOUNT: _Reader.discount,
-    **dict.fromkeys(ITERATIONS, _Reader.iterates),
+    Cue.GREEDY: _PhraseReader.greedy,
+    Cue.OPTIMAL: _PhraseReader.optimal,
+    Cue.OPTIMAL_POLICY: _PhraseReader.optimal,
+    **dict.fromkeys(RANGES, _PhraseReader.ranged),
+    Cue.DETERMINISTIC: _PhraseReader.deterministic,
+    Cue.STATIONARY: _PhraseReader.stationary,
+    Cue.UNDISCOUNTED: _PhraseReader.undiscounted,
+    Cue.MINIMISE: _PhraseReader.costs,
+    Cue.ZERO: _PhraseReader.zero,
+    Cue.RESTRICTING: _PhraseReader.restricting,
+    Cue.UNIFORM: _PhraseReader.uniform,
+    Cue.ERGODIC: _PhraseReader.ergodic,
+    Cue.SYMMETRIC: _PhraseReader.restricting,
+    **dict.fromkeys(NOTIONS, _PhraseReader.notion),
+    Cue.REWARD: _PhraseReader.rewards,
+    Cue.DISCOUNT: _PhraseReader.discount,
+    **dict.fromkeys(ITERATIONS, _PhraseReader.iterates),
 }
 
 
 def _is_taken_back(sentence: Sentence, mention: Mention) -> bool:
     near = sentence.between(mention.place - NEAR // 2, mention.place + NEAR, Cue.GREEDY, Cue.OPTIMAL, Cue.DETERMINISTIC)
-    return any(moods.is_denied(sentence, x.start) for x in near) or bool(
+    return any(intents.is_denied(sentence, x.start) for x in near) or bool(
         sentence.between(mention.place - NEAR // 2, mention.place, Cue.SUBOPTIMAL)
     )
 
 
 def absorb(table: SymbolTable, sentence: Sentence, in_statement: bool) -> SymbolTable:
-    cues = [found for found in sentence.cues if found.cue in READERS and not moods.is_denied(sentence, found.start)]
+    cues = [found for found in sentence.cues if found.cue in READERS and not intents.is_denied(sentence, found.start)]
     if sentence.has(Cue.DENY, Cue.DENY_AFTER, Cue.SUBOPTIMAL) and any(table.find(Phrase)):
         # "For a suboptimal π" and "π need not be greedy" take back what was said of π.
         denied = (x for x in _mentions(sentence) if x.symbol.name == "π" and _is_taken_back(sentence, x))
@@ -316,5 +316,5 @@ def absorb(table: SymbolTable, sentence: Sentence, in_statement: bool) -> Symbol
             (y for x in denied for y in withdrawals.about(table, x.symbol, table.size) if isinstance(y, Phrase)),
             sentence.line,
         )
-    reader = _Reader(sentence, table, in_statement) if cues else None
+    reader = _PhraseReader(sentence, table, in_statement) if cues else None
     return table.adding(*(entry for found in cues if reader for entry in READERS[found.cue](reader, found)))

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from symcheck.documents import Math
 from symcheck.documents.model import Edge
 from symcheck.documents.source import Source
-from symcheck.resolve.argument import draws, moods, phrases, premises, signatures
+from symcheck.resolve.argument import draws, intents, phrases, premises, signatures
 from symcheck.resolve.argument.citations import Citations
 from symcheck.resolve.argument.cues import Cue
 from symcheck.resolve.argument.inline import Aside, Confirm
-from symcheck.resolve.argument.moods import Mood
+from symcheck.resolve.argument.intents import Intent
 from symcheck.resolve.argument.origins import origin_at
 from symcheck.resolve.argument.scopes import Scopes
 from symcheck.resolve.argument.sentences import Sentence
@@ -29,7 +29,7 @@ SUPPOSING = (Cue.SUPPOSE, Cue.IF, Cue.SUCH, Cue.LET, Cue.CONSIDER, Cue.WHERE)
 class Voice:
     """How the text offers a displayed statement."""
 
-    mood: Mood = Mood.CLAIM
+    intent: Intent = Intent.CLAIM
     lasts: Extent = Extent.SECTION  # if it is a premise
     is_particular: bool = False  # it is about some values of its variables, not all
     is_antecedent: bool = False
@@ -71,7 +71,7 @@ class Argument:
             before = [x for x in sentence.displays if x < place]
             if before and isinstance(item, Math) and not item.display:
                 is_last = before[-1] == sentence.displays[-1]
-                cue = moods.stance(sentence, place).cue
+                cue = intents.stance(sentence, place).cue
                 if cue is Cue.WHERE or (is_last and cue in SUPPOSING):
                     return before[-1], 0
             return place, int(isinstance(item, Math))
@@ -83,26 +83,26 @@ class Argument:
 
     def voice(self, sentence: Sentence, place: int) -> Voice:
         """Return the voice of a display as a whole."""
-        mood, cue = moods.mood(sentence, place)
+        intent, cue = intents.intent(sentence, place)
         start = max((x for x in sentence.displays if x < place), default=0)
         lead = sentence
         if not sentence.text[:place].strip() and self._previous and not self._previous.displays:
             # "We define it as follows." speaks of the display that opens the next sentence.
             lead = self._previous
             is_defined = lead.has(Cue.DEFINE, Cue.DEFINE_AFTER) and not lead.has(Cue.THEN, Cue.SINCE)
-            if mood is Mood.CLAIM:
-                mood = Mood.DEFINITION if is_defined else Mood.DEMAND if lead.is_question else mood
+            if intent is Intent.CLAIM:
+                intent = Intent.DEFINITION if is_defined else Intent.DEMAND if lead.is_question else intent
         lasts = Extent.SECTION
         if cue is Cue.IF and not self.scopes.in_statement:
-            lasts = Extent.DEDUCTION if moods.goes_on_after(sentence, place) else Extent.SENTENCE
-        elif mood is Mood.DEMAND and cue is not Cue.LET:
+            lasts = Extent.DEDUCTION if intents.goes_on_after(sentence, place) else Extent.SENTENCE
+        elif intent is Intent.DEMAND and cue is not Cue.LET:
             lasts = Extent.PARAGRAPH
         is_inductive = any(x and x.has(Cue.INDUCTION) for x in (sentence, self._previous))
         return Voice(
-            mood,
+            intent,
             lasts,
             is_particular=is_inductive or bool(sentence.between(start, place, Cue.SOME)),
-            is_conclusion=mood is Mood.CLAIM and bool(sentence.between(start, place, Cue.THEN)),
+            is_conclusion=intent is Intent.CLAIM and bool(sentence.between(start, place, Cue.THEN)),
             is_let=cue is Cue.LET,
             redefines=lead.has(Cue.REDEFINE),
             is_alternative=bool(
@@ -148,21 +148,21 @@ def within(
     # All that follows "subject to" in a display is a constraint.
     cues |= {x.cue for other in statements[:number] for x in sentence.words.find(other.words) if x.cue is Cue.SUCH}
     if statement.link:
-        mood = Mood.PREMISE if statement.link == "implied-by" else Mood.CLAIM
-        return replace(voice, mood=mood, lasts=Extent.DEDUCTION, is_conclusion=True, follows_an_arrow=True)
+        intent = Intent.PREMISE if statement.link == "implied-by" else Intent.CLAIM
+        return replace(voice, intent=intent, lasts=Extent.DEDUCTION, is_conclusion=True, follows_an_arrow=True)
     if not cues.isdisjoint(SUPPOSING):
         lasts = Extent.DEDUCTION if cues & {Cue.IF, Cue.WHERE} else Extent.SECTION
-        return replace(voice, mood=Mood.PREMISE, lasts=lasts, is_conclusion=False)
+        return replace(voice, intent=Intent.PREMISE, lasts=lasts, is_conclusion=False)
     signs = [sign.text for sign in statement.signs]
     arrow = next((place for place, other in enumerate(later) if other.link or len(other.signs) > 1), None)
     if arrow is not None and later[arrow].link and (len(signs) == 1 or "=" not in signs) and statement.sides[0].tokens:
-        if voice.mood is Mood.PREMISE:
+        if voice.intent is Intent.PREMISE:
             return replace(voice, is_antecedent=True)
-        mood = Mood.DEMAND if arrow else Mood.PREMISE
-        return replace(voice, mood=mood, lasts=Extent.DEDUCTION, is_antecedent=True, is_conclusion=False)
+        intent = Intent.DEMAND if arrow else Intent.PREMISE
+        return replace(voice, intent=intent, lasts=Extent.DEDUCTION, is_antecedent=True, is_conclusion=False)
     is_derivation = len(signs) > 2 or (signs[:1] == ["="] and len(set(signs)) > 1)
-    if is_derivation and voice.mood in (Mood.SUPPOSED_CLAUSE, Mood.DEMAND):
-        return replace(voice, mood=Mood.CLAIM)
-    if Cue.THEN in cues or (number and voice.mood is Mood.DEFINITION and not statement.sides[0].tokens):
-        return replace(voice, mood=Mood.CLAIM, is_conclusion=Cue.THEN in cues)
+    if is_derivation and voice.intent in (Intent.SUPPOSED_CLAUSE, Intent.DEMAND):
+        return replace(voice, intent=Intent.CLAIM)
+    if Cue.THEN in cues or (number and voice.intent is Intent.DEFINITION and not statement.sides[0].tokens):
+        return replace(voice, intent=Intent.CLAIM, is_conclusion=Cue.THEN in cues)
     return voice

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from symcheck.resolve import letters
-from symcheck.resolve.argument import moods
+from symcheck.resolve.argument import intents
 from symcheck.resolve.argument.cues import Cue, Found
 from symcheck.resolve.argument.sentences import FORMULA, Sentence
 from symcheck.resolve.argument.templates import filled, inline_tree, tree_of
@@ -40,7 +40,7 @@ def reward_ranges(sentence: Sentence, found: Found) -> Iterator[Range]:
     end = clause.end() if clause else found.end
     values = list(_values(sentence, found.end, end))
     bounds = sentence.between(found.end, end, Cue.BOUNDED)
-    signs = [x for x in sentence.between(found.start - 14, end, *SIGNS) if not moods.is_denied(sentence, x.start)]
+    signs = [x for x in sentence.between(found.start - 14, end, *SIGNS) if not intents.is_denied(sentence, x.start)]
     if values and isinstance(values[0], Group) and values[0].bracket == "[" and len(operands(values[0].body)) == 2:
         low, high = operands(values[0].body)
         yield _between(low, high)
@@ -53,6 +53,6 @@ def reward_ranges(sentence: Sentence, found: Found) -> Iterator[Range]:
     elif len(signs) == 1:
         shown, sign = SIGNS[signs[0].cue]
         # "A positive reward makes an action likelier" supposes nothing.
-        is_said = signs[0].start > found.start or moods.stance(sentence, found.start).cue in (Cue.SUPPOSE, Cue.LET)
+        is_said = signs[0].start > found.start or intents.stance(sentence, found.start).cue in (Cue.SUPPOSE, Cue.LET)
         is_general = is_said and (signs[0].cue is Cue.NONNEGATIVE or sentence.has(Cue.SUPPOSE, Cue.LET, Cue.ANY))
         yield f"rewards are {shown} 0", tree_of(f"r(s,a) {sign} 0"), Force.STATED if is_general else Force.MENTIONED

@@ -15,7 +15,7 @@ from symcheck.core.claims import Claim
 from symcheck.resolve import letters
 from symcheck.resolve.argument import declarations, defining, examples, premises
 from symcheck.resolve.argument.defining import Proposal
-from symcheck.resolve.argument.moods import Mood
+from symcheck.resolve.argument.intents import Intent
 from symcheck.resolve.argument.reader import Voice
 from symcheck.resolve.conventions import Choices
 from symcheck.resolve.entries import Declaration, Definition, Doubt, Extent, Force, Origin, Phrase, Restatement
@@ -91,7 +91,7 @@ class Utterance:
 
     @property
     def is_said_to_define(self) -> bool:
-        return self.is_explicit or (self.opens and (self.voice.mood is Mood.DEFINITION or self.voice.redefines))
+        return self.is_explicit or (self.opens and (self.voice.intent is Intent.DEFINITION or self.voice.redefines))
 
     def _proposal(self) -> Proposal | None:
         table, origin = self.table, self.origin
@@ -123,17 +123,17 @@ class Utterance:
             is_integer = isinstance(self.left, Symbol) and not self.table.latest(Definition, self.left.name)
             if is_setting or (is_integer and letters.is_index(self.left) and letters.is_index(right)):
                 return True
-        if voice.mood is Mood.DEFINITION:
+        if voice.intent is Intent.DEFINITION:
             return self.relation != "=" and voice.is_let
-        if voice.mood is Mood.SYSTEM:
+        if voice.intent is Intent.SYSTEM:
             is_of_the_model = self.relation == "=" and right and letters.mentions(right, *letters.PROBABILITIES)
             is_of_values = is_of_the_model and letters.mentions(self.left, *"VvQq")
             return self._has_unknowns() or voice.in_example or not is_of_values
-        if voice.mood is Mood.DEMAND:
+        if voice.intent is Intent.DEMAND:
             return self.relation != "=" or (self.opens and self.is_alone and self._has_unknowns())
-        if voice.mood is Mood.SUPPOSED_CLAUSE:  # nothing is supposed of one trajectory
+        if voice.intent is Intent.SUPPOSED_CLAUSE:  # nothing is supposed of one trajectory
             return (self.opens or self.relation != "=") and not letters.mentions(self.left, "τ")
-        return voice.mood is Mood.PREMISE
+        return voice.intent is Intent.PREMISE
 
     def _is_solved_for(self, symbol: Symbol) -> bool:
         """Whether a premise ties the symbol to others, so that an equation for it is a consequence."""

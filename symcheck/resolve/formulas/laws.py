@@ -25,19 +25,19 @@ Values = dict[str, t.Term]  # by the names of the variables
 Application = tuple[str, tuple[str, ...], tuple[str, ...]]
 
 
-class Law(NamedTuple):
+class NamedLaw(NamedTuple):
     name: str
     parameter: str = ""  # as the θ of p_θ is written
     moves_with: frozenset[str | None] = frozenset()
     indices: tuple[t.Term, ...] = ()
 
 
-def _role(name: str, law: Law, scope: Scope) -> str:
+def _role(name: str, law: NamedLaw, scope: Scope) -> str:
     """z, z' and z_i are values of one variable, unless the law takes two of them at once."""
     return name if scope.step.ask(traits.REPEATED.of((law.name, name[0].lower()))) else name[0].lower()
 
 
-def _applications(law: Law, own: Application, scope: Scope) -> list[Application]:
+def _applications(law: NamedLaw, own: Application, scope: Scope) -> list[Application]:
     """Return the uses of one law. p_θ(x | z) and p(z) are parts of one, unless both are laws of the same variable."""
     scope.step.note(traits.APPLICATIONS.of(law.name), own)
     uses = [
@@ -66,7 +66,7 @@ def _in_order(uses: list[Application]) -> list[str]:
     return sorted(roles, key=rank)
 
 
-def _factors(law: Law, uses: list[Application], variables: dict[str, t.Var], scope: Scope) -> list[t.Term]:
+def _factors(law: NamedLaw, uses: list[Application], variables: dict[str, t.Var], scope: Scope) -> list[t.Term]:
     found, roles = [], list(variables)
     parameter, moves_with = law.parameter, law.moves_with
     if len({x[0] for x in uses}) > 1:
@@ -86,7 +86,7 @@ def _factors(law: Law, uses: list[Application], variables: dict[str, t.Var], sco
     return found
 
 
-def probability(law: Law, targets: Values, given: Values, scope: Scope) -> t.Term:
+def probability(law: NamedLaw, targets: Values, given: Values, scope: Scope) -> t.Term:
     """Return the probability that some variables have these values, given the values of others."""
     step, names = scope.step, [*targets, *given]
     for name, value in (targets | given).items():
@@ -122,7 +122,7 @@ def probability(law: Law, targets: Values, given: Values, scope: Scope) -> t.Ter
     return at(term, {variables[role]: value for role, value in values.items()})
 
 
-def law_of(use: Use, scope: Scope) -> Law:
+def law_of(use: Use, scope: Scope) -> NamedLaw:
     thetas = [theta(node, scope) for node in use.policies if isinstance(node, Symbol)]
     marks = [label for label in use.labels if label[0] in letters.THETAS]
     labels = [x for x in use.labels if x not in marks and not (len(x) == 1 and x.isupper())]  # p_X is p
@@ -133,7 +133,7 @@ def law_of(use: Use, scope: Scope) -> Law:
     if scope.step.ask(traits.BARE_GRADIENT) and not moves_with:
         moves_with = {scope.varying}
     indices = tuple(x for value in thetas for x in value.integers)
-    return Law(name, ",".join([*marks, *(value.name for value in thetas)]), frozenset(moves_with), indices)
+    return NamedLaw(name, ",".join([*marks, *(value.name for value in thetas)]), frozenset(moves_with), indices)
 
 
 def is_variable(node: Node, scope: Scope) -> bool:
@@ -172,7 +172,7 @@ def applied(use: Use, scope: Scope) -> Quantity:
     return Quantity(probability(law, targets, conditions, scope), rows, distribution=True)
 
 
-def _usual_conditions(law: Law, variable: Symbol, scope: Scope) -> list[Node]:
+def _usual_conditions(law: NamedLaw, variable: Symbol, scope: Scope) -> list[Node]:
     """Where a step has only q(z | x), `z ~ q` is drawn from that."""
     calls = [
         operands(call.body, "given")

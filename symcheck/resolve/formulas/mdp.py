@@ -6,7 +6,7 @@ from symcheck.core import terms as t
 from symcheck.core.build import MINUS_ONE, ONE, ZERO, at, equal, mul, shift, subtract, total
 from symcheck.core.terms import ACTION, MOVE, NEXT, OUTCOME, STATE, TIME, UNDEFINED, Param, Term
 from symcheck.resolve import traits
-from symcheck.resolve.entries import Discount, Goal, Usage
+from symcheck.resolve.entries import Aim, Discount, Usage
 from symcheck.resolve.formulas.scope import Scope
 from symcheck.syntax.printing import mark
 from symcheck.syntax.tree import Unreadable
@@ -44,9 +44,9 @@ def minimises(scope: Scope) -> bool:
     step = scope.step
     if step.ask(traits.REWARDS):
         return False
-    goal = step.table.latest(Goal)
+    goal = step.table.latest(Aim)
     if goal and goal.minimises:
-        return step.look_up(Goal) is not None
+        return step.look_up(Aim) is not None
     return bool(step.ask(traits.COSTS))
 
 

@@ -18,7 +18,7 @@ from symcheck.syntax.tree import Joined, Node, Symbol, applications, is_named, o
 
 USUAL = frozenset("XYZW")
 OTHERS = frozenset("ABCDFUV")  # random beside a usual one, or when an expectation lists them
-LAW = laws.Law("p")
+LAW = laws.NamedLaw("p")
 
 
 def _symbols(nodes: list[Node], scope: Scope) -> list[Symbol]:

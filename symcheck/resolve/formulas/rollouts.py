@@ -187,7 +187,8 @@ def mean(operator: Symbol, subscripts: Subscripts, body: Node, scope: Scope) -> 
         if scope.use is None and node not in descendants(body) and any(node in free_symbols(x) for x in others):
             scope.void(f"it averages over `{plain(node)}`, which the other side fixes and its operand lacks", node)
     conditions = [] if given else _implied_conditions(named, body, inner, scope)
-    if not (given or conditions or law.start or scope.use) and (first := _shared_start(process, scope)):
+    is_open = subscripts.variables and not (given or conditions or law.start or scope.use)
+    if is_open and (first := _shared_start(process, scope)):
         conditions = [equal(t.Slot(inner.track, "state", first.time), first)]
     for node in given:
         if isinstance(node, Symbol) and is_element(node, scope) and not letters.time_of(node):

@@ -29,7 +29,7 @@ from symcheck.syntax.printing import plain
 from symcheck.syntax.tree import is_relation
 
 
-class Entry(NamedTuple):
+class StandardSymbol(NamedTuple):
     letters: str  # the symbols that the entry may apply to; `read` returns None where it does not
     spellings: str  # separated by semicolons
     meaning: str
@@ -127,138 +127,154 @@ def _if_scripted_constant(use: Use, scope: Scope) -> Quantity | None:
 
 
 SYMBOLS = (
-    Entry(
+    StandardSymbol(
         "γ λ",
         r"\gamma; \lambda",
         "the discount γ or the trace parameter λ, strictly between 0 and 1",
         functions.constant,
     ),
-    Entry(
+    StandardSymbol(
         "α β ε e", r"\alpha; \beta; \epsilon; e", "any real constants; e is Euler's number", _if_scripted_constant, True
     ),
-    Entry(
+    StandardSymbol(
         "π p P q μ b",
         r"\pi_\theta(y_t | x, y_{<t}); \pi(o_{i,t} | q, o_{i,<t})",
         "the probability of a token, given all before it; beside one, π(y|x) is that of a whole response",
         _language_model,
     ),
-    Entry("𝜋", r"2 \pi", "the number π", lambda use, scope: Quantity(Fn("pi", ()))),
-    Entry(
+    StandardSymbol("𝜋", r"2 \pi", "the number π", lambda use, scope: Quantity(Fn("pi", ()))),
+    StandardSymbol(
         "μ q Q r R",
         r"\mu_a; q_*(a); r(a)",
         "the mean reward of a bandit's arm; where the text speaks of arms, μ^* is the best one",
         bandits.mean_reward,
         True,
     ),
-    Entry(
+    StandardSymbol(
         "V v U",
         r"V^\pi(s); v_\pi(s); U^\pi(s); V^*(s); V(s); V^\pi",
         "the state value, of a policy or optimal; a vector without its argument",
         values.state_value,
     ),
-    Entry("", r"V(\pi); V_\mu(\pi); V^\pi(\mu)", "the value from the start distribution"),
-    Entry("", r"V_h^\pi(s); Q_h^*(s,a)", "values at stage h of a horizon H"),
-    Entry("", r"\hat V^\pi; V_C^\pi", "the value under the kernel or reward with the same accent; under the cost c"),
-    Entry("Q q", r"Q^\pi(s,a); q_*(s,a); Q(s,a)", "the action value", values.action_value),
-    Entry("A", r"A^\pi(s,a); A(s,a)", "the advantage, Q - V", values.advantage),
-    Entry("A", "A_t", "as a number, the advantage at time t", values.timed_advantage, True),
-    Entry(
+    StandardSymbol("", r"V(\pi); V_\mu(\pi); V^\pi(\mu)", "the value from the start distribution"),
+    StandardSymbol("", r"V_h^\pi(s); Q_h^*(s,a)", "values at stage h of a horizon H"),
+    StandardSymbol(
+        "", r"\hat V^\pi; V_C^\pi", "the value under the kernel or reward with the same accent; under the cost c"
+    ),
+    StandardSymbol("Q q", r"Q^\pi(s,a); q_*(s,a); Q(s,a)", "the action value", values.action_value),
+    StandardSymbol("A", r"A^\pi(s,a); A(s,a)", "the advantage, Q - V", values.advantage),
+    StandardSymbol("A", "A_t", "as a number, the advantage at time t", values.timed_advantage, True),
+    StandardSymbol(
         r"J \mathcal{J} η ρ",
         r"J(\pi); J(\theta); \eta(\pi); \rho(\pi)",
         "the objective; J(x) of a state is its value",
         values.objective,
     ),
-    Entry("d", r"\bar d^\pi(s)", "the normalized visitation", _normalised_visitation, True),
-    Entry(
+    StandardSymbol("d", r"\bar d^\pi(s)", "the normalized visitation", _normalised_visitation, True),
+    StandardSymbol(
         "d",
         r"d^\pi(s); d^\pi_\mu(s,a); d^\pi_{s_0}(s); d_t^\pi(s)",
         "the visitation of a policy; with a time, the distribution at that time",
         distributions.visitation,
     ),
-    Entry("ρ", r"\rho^\pi(s \to s', k)", "the probability of a state after k moves", _after_moves),
-    Entry("ρ", r"\rho_\theta(\tau)", "the probability of a trajectory", _trajectory_law),
-    Entry("ρ μ ν η", r"\rho^\pi(s); \mu_\pi(s); \nu^\pi(s); \eta(s)", "the visitation of a policy", _named_visitation),
-    Entry(
+    StandardSymbol("ρ", r"\rho^\pi(s \to s', k)", "the probability of a state after k moves", _after_moves),
+    StandardSymbol("ρ", r"\rho_\theta(\tau)", "the probability of a trajectory", _trajectory_law),
+    StandardSymbol(
+        "ρ μ ν η", r"\rho^\pi(s); \mu_\pi(s); \nu^\pi(s); \eta(s)", "the visitation of a policy", _named_visitation
+    ),
+    StandardSymbol(
         "μ ρ ν d p P D", r"\mu(s); \rho_0(s); d_0(s); p_0(s)", "a start distribution", distributions.start_distribution
     ),
-    Entry("p P", r"P_t^\pi(s)", "the distribution of the state at a time", _distribution_at_time),
-    Entry(
+    StandardSymbol("p P", r"P_t^\pi(s)", "the distribution of the state at a time", _distribution_at_time),
+    StandardSymbol(
         " ".join(sorted(letters.PROBABILITIES)),
         r"P(X = x | Y = y); P(X \ge c)",
         "the probability of an event about random variables",
         random_variables.chance,
     ),
-    Entry(
+    StandardSymbol(
         r"p q P \Pr \mathbb{P}",
         r"p(x); q(z); p(x, z); p(z | x); p_\theta(x | z)",
         "any law over finite sets, with its marginals and conditionals",
         laws.joint,
         True,
     ),
-    Entry(
+    StandardSymbol(
         " ".join(sorted(letters.PROBABILITIES)),
         r"P(s'|s,a); P(s,a,s'); P_{ss'}^a; P_a(s,s'); p(s',r|s,a); \hat P(s'|s,a)",
         "the transition kernel; with an accent, a second one",
         probabilities.transition,
     ),
-    Entry("", r"P_\pi; P^\pi(s'|s); P(s \to s', k, \pi)", "a policy's transition matrix, and its k-th power"),
-    Entry(
+    StandardSymbol("", r"P_\pi; P^\pi(s'|s); P(s \to s', k, \pi)", "a policy's transition matrix, and its k-th power"),
+    StandardSymbol(
         "",
         r"P(s_t = s | s_0, \pi); \Pr\{S_{t+1} = s' | S_t = s\}; p_\theta(\tau)",
         "a probability of the process, computed from its joint law",
     ),
-    Entry("", r"P(E | F); P(E_1, \dots, E_n)", "the probability of arbitrary events"),
-    Entry("p P", r"s, a \sim p_\theta(s,a)", "the visitation of a policy", _pair_visitation),
-    Entry(r"T \mathcal{T}", r"T(s'|s,a); T(s,a,s')", "the transition kernel", _kernel_letter),
-    Entry("r R", r"r_t; R_{t+1}", "the reward at a time", rewards.timed_reward),
-    Entry(r"r R G \mathcal{R}", r"R(\tau); r(\tau); G(\tau)", "the return of a trajectory", rewards.total_return, True),
-    Entry(
+    StandardSymbol("", r"P(E | F); P(E_1, \dots, E_n)", "the probability of arbitrary events"),
+    StandardSymbol("p P", r"s, a \sim p_\theta(s,a)", "the visitation of a policy", _pair_visitation),
+    StandardSymbol(r"T \mathcal{T}", r"T(s'|s,a); T(s,a,s')", "the transition kernel", _kernel_letter),
+    StandardSymbol("r R", r"r_t; R_{t+1}", "the reward at a time", rewards.timed_reward),
+    StandardSymbol(
+        r"r R G \mathcal{R}", r"R(\tau); r(\tau); G(\tau)", "the return of a trajectory", rewards.total_return, True
+    ),
+    StandardSymbol(
         r"r R \mathcal{R} c C",
         r"r(s); r(s,a); r(s,a,s'); r_a(s); R_s^a; r_\pi; r_h(s,a); c(s,a)",
         "the mean reward, or cost",
         rewards.reward,
     ),
-    Entry("Π M", r"\Pi^\pi; M_\pi", "the matrix that averages Q over a policy's actions", _policy_matrix, True),
-    Entry("G", "G_t", "the discounted return from time t", rewards.future_return),
-    Entry(
+    StandardSymbol(
+        "Π M", r"\Pi^\pi; M_\pi", "the matrix that averages Q over a policy's actions", _policy_matrix, True
+    ),
+    StandardSymbol("G", "G_t", "the discounted return from time t", rewards.future_return),
+    StandardSymbol(
         r"H I \mathcal{H} \mathbb{H}",
         r"H(X); H(X | Y); I(X, Y)",
         "the entropy or mutual information of random variables",
         random_variables.information,
     ),
-    Entry(r"H \mathcal{H} \mathbb{H}", r"H(\pi(\cdot|s))", "entropy", functions.entropy),
-    Entry(
+    StandardSymbol(r"H \mathcal{H} \mathbb{H}", r"H(\pi(\cdot|s))", "entropy", functions.entropy),
+    StandardSymbol(
         r"D d \mathcal{D} \mathbb{D} \KL \TV",
         r"D_{KL}(\pi(\cdot|s) \| \pi'(\cdot|s)); D_{TV}^{\max}(\pi, \pi')",
         "Kullback-Leibler divergence and total variation, also at the worst state",
         functions.divergence,
     ),
-    Entry(
+    StandardSymbol(
         r"\mathbb{1} \mathbb{I} I δ χ",
         r"\mathbb{1}\{s = s'\}; \mathbb{I}(a \ne a')",
         "an indicator",
         functions.indicator,
     ),
-    Entry(r"\mathbb{1} \mathbb{I} I", r"I; \mathbf{1}", "the identity matrix and the vector of ones", functions.unit),
-    Entry(r"e δ \mathbb{1}", r"e_s; \delta_s", "the vector that is 1 at one state", functions.basis_vector, True),
-    Entry(r"\clip", r"\text{clip}(\alpha, 0, 1)", "the nearest number in an interval", functions.clip),
-    Entry(r"σ \text{sigmoid}", r"\sigma(\alpha)", "the logistic function", functions.logistic, True),
-    Entry(r"\mathcal{N}", r"\mathcal{N}(\alpha | \beta, \epsilon^2)", "the normal density", functions.normal_density),
-    Entry(
+    StandardSymbol(
+        r"\mathbb{1} \mathbb{I} I", r"I; \mathbf{1}", "the identity matrix and the vector of ones", functions.unit
+    ),
+    StandardSymbol(
+        r"e δ \mathbb{1}", r"e_s; \delta_s", "the vector that is 1 at one state", functions.basis_vector, True
+    ),
+    StandardSymbol(r"\clip", r"\text{clip}(\alpha, 0, 1)", "the nearest number in an interval", functions.clip),
+    StandardSymbol(r"σ \text{sigmoid}", r"\sigma(\alpha)", "the logistic function", functions.logistic, True),
+    StandardSymbol(
+        r"\mathcal{N}", r"\mathcal{N}(\alpha | \beta, \epsilon^2)", "the normal density", functions.normal_density
+    ),
+    StandardSymbol(
         r"\text{mean} \text{std}",
         r"\text{mean}(r_1, \dots, r_G); \text{std}(\{r_j\}_{j=1}^G)",
         "the mean and the standard deviation of a group",
         functions.statistic,
     ),
-    Entry(r"\text{greedy}", r"\text{greedy}(Q^\pi)(s)", "the best action for a value function", functions.greedy),
-    Entry(
+    StandardSymbol(
+        r"\text{greedy}", r"\text{greedy}(Q^\pi)(s)", "the best action for a value function", functions.greedy
+    ),
+    StandardSymbol(
         r"\text{stationary}",
         r"\text{stationary}(\pi)(s)",
         "the stationary distribution of a policy",
         distributions.stationary,
     ),
-    Entry(r"\softmax", r"\text{softmax}(Q(s,\cdot))", "the softmax of a vector", functions.softmax),
-    Entry(
+    StandardSymbol(r"\softmax", r"\text{softmax}(Q(s,\cdot))", "the softmax of a vector", functions.softmax),
+    StandardSymbol(
         "*",
         r"\pi(a|s); \pi(s,a); \pi(s); \pi_\theta; \pi'; \pi_k; \pi^*; b(a|s)",
         "a policy; π(s) is the action of a deterministic one",
@@ -277,33 +293,33 @@ PRELUDE = {
     r"G_t^\lambda := (1-\lambda) \sum_{n=1}^\infty \lambda^{n-1} G_t^{(n)}": "the λ-return",
 }
 OPERATORS = (
-    Entry(
+    StandardSymbol(
         "",
         r"\sum_s; \sum_{t=0}^\infty; \sum_{s_t}; \sum_\tau; \int_\tau; \prod_{t=1}^T",
         "sums, integrals and products over states, actions, rewards, times and trajectories",
     ),
-    Entry(
+    StandardSymbol(
         "",
         r"\mathbb{E}_\pi[\cdot | S_t = s]; \mathbb{E}_{s' \sim P}; \mathbb{E}_{\tau \sim \pi}; \mathbb{E}_\mu^\pi",
         "expectations",
     ),
-    Entry(
+    StandardSymbol(
         "",
         r"\text{Var}_\pi[\cdot]; \text{Cov}[\cdot, \cdot]",
         "variance and covariance, with the scripts of an expectation",
     ),
-    Entry(
+    StandardSymbol(
         "",
         r"\max_a; \min_s; \sup_\pi; \arg\max_a",
         "extremes over states, actions, times and policies; argmax takes the first of equals",
     ),
-    Entry(
+    StandardSymbol(
         "",
         r"\nabla_\theta; \frac{\partial}{\partial \theta}; |_{\theta = \theta_0}",
         "the gradient, for an arbitrary differentiable parametrisation",
     ),
-    Entry("", r"T_\pi v; T^* Q; \mathcal{T}^k v; B v", "the Bellman operators and their powers"),
-    Entry(
+    StandardSymbol("", r"T_\pi v; T^* Q; \mathcal{T}^k v; B v", "the Bellman operators and their powers"),
+    StandardSymbol(
         "",
         r"\log; \exp; \sqrt{\cdot}; |\cdot|; \|\cdot\|_\infty; \langle \cdot, \cdot \rangle; M^\top; M^{-1}",
         "functions, norms and matrix algebra",
@@ -312,5 +328,5 @@ OPERATORS = (
 
 
 @cache
-def entries_for(name: str) -> tuple[Entry, ...]:
+def entries_for(name: str) -> tuple[StandardSymbol, ...]:
     return tuple(entry for entry in SYMBOLS if entry.read and (name in entry.letters.split() or entry.letters == "*"))

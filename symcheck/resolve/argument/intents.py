@@ -16,7 +16,7 @@ _WORD = re.compile(r"[a-zà-öø-ÿ]+|[^\W\d_]{1,2}")
 MOST_WORDS_BETWEEN = 3
 
 
-class Mood(Enum):
+class Intent(Enum):
     CLAIM = auto()
     PREMISE = auto()
     # It stands somewhere in a clause that supposes something. It is a premise if it could be one.
@@ -97,50 +97,50 @@ def goes_on_after(sentence: Sentence, place: int) -> bool:
     return bool(sentence.between(place, len(sentence.text), Cue.THEN, Cue.SINCE)) or sentence.displays[-1] > place
 
 
-def mood(sentence: Sentence, place: int) -> tuple[Mood, Cue | None]:
-    """Return the mood of a display, and the cue that gives it."""
+def intent(sentence: Sentence, place: int) -> tuple[Intent, Cue | None]:
+    """Return the intent of a display, and the cue that gives it."""
     after = _following(sentence, place)
     if (
         after
         and FORMULA not in sentence.text[place + 1 : after.start]
         and content_words(sentence, place, after.start) < 3
     ):
-        return Mood.DEFINITION if after.cue is Cue.DEFINE_AFTER else Mood.PREMISE, FOLLOWING[after.cue]
+        return Intent.DEFINITION if after.cue is Cue.DEFINE_AFTER else Intent.PREMISE, FOLLOWING[after.cue]
     earlier = [x for x in sentence.displays if x < place]
     start = earlier[-1] + 1 if earlier else 0
     cues = sentence.between(start, place, *OPENING, *FOLLOWING)
     if sentence.is_assumption and not any(found.cue in (Cue.THEN, Cue.DEFINE) for found in cues):
-        return Mood.PREMISE, Cue.SUPPOSE
+        return Intent.PREMISE, Cue.SUPPOSE
     if not cues:
         is_listed = (
             bool(earlier) and not content_words(sentence, start, place) and FORMULA not in sentence.text[start:place]
         )
         is_listed = is_listed and (
-            bool(sentence.between(start, place, Cue.AND)) or mood(sentence, earlier[-1])[1] is not Cue.IF
+            bool(sentence.between(start, place, Cue.AND)) or intent(sentence, earlier[-1])[1] is not Cue.IF
         )
-        return mood(sentence, earlier[-1]) if is_listed else (Mood.CLAIM, None)
+        return intent(sentence, earlier[-1]) if is_listed else (Intent.CLAIM, None)
     last, end = cues[-1], cues[-1].end
     if last.cue is Cue.SINCE and _is_part_of_premise(sentence, last, start):
         last = cues[-2]
     gap = _ASIDE.sub(r"\1", sentence.text[end:place])
     is_adjacent = not content_words(sentence, end, place) and FORMULA not in gap
     if last.cue is Cue.LET and is_adjacent and sentence.only_considers(last):
-        return Mood.DEMAND, last.cue
+        return Intent.DEMAND, last.cue
     if last.cue in (Cue.DEFINE, Cue.DEFINE_AFTER) or (last.cue is Cue.LET and is_adjacent):
-        return Mood.DEFINITION, last.cue
+        return Intent.DEFINITION, last.cue
     if last.cue in (Cue.THEN, Cue.SINCE, Cue.LET, Cue.CALL, *FOLLOWING) or is_denied(sentence, last.start):
-        return Mood.CLAIM, None
+        return Intent.CLAIM, None
     if last.cue is Cue.SOLVE:
-        return Mood.SYSTEM, last.cue
+        return Intent.SYSTEM, last.cue
     if last.cue is Cue.REQUIRE:
-        return Mood.DEMAND, last.cue
+        return Intent.DEMAND, last.cue
     if is_adjacent:
-        return Mood.PREMISE, last.cue
+        return Intent.PREMISE, last.cue
     if last.cue is Cue.IF:
         is_open = "," not in gap and "，" not in gap
         return (
-            Mood.SUPPOSED_CLAUSE if goes_on_after(sentence, place) else Mood.DEMAND
-        ) if is_open else Mood.CLAIM, last.cue
+            Intent.SUPPOSED_CLAUSE if goes_on_after(sentence, place) else Intent.DEMAND
+        ) if is_open else Intent.CLAIM, last.cue
     is_condition = any(not content_words(sentence, x.end, place) for x in sentence.between(end, place, Cue.SATISFY))
     is_open = last.cue is not Cue.SUPPOSE or is_condition or not _CLAUSE_END.search(gap)
-    return (Mood.SUPPOSED_CLAUSE, last.cue) if is_open else (Mood.CLAIM, None)
+    return (Intent.SUPPOSED_CLAUSE, last.cue) if is_open else (Intent.CLAIM, None)
