@@ -128,6 +128,8 @@ class Verdicts:
 
     def _define(self, case: Case, said: Utterance, proposal: Proposal) -> None:
         differs = proposal.standing == "built-in" and (not proposal.is_a_policy or case.answer is not None)
+        if case.previous and case.previous.step.verdict == "unchecked":
+            proposal = proposal.with_definition(doubt="was first given by an expression that could not be read")
         try:
             if isinstance(case.right.parsed, Unreadable):
                 raise case.right.parsed

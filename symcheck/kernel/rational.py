@@ -6,12 +6,13 @@ from typing import Any
 from flint import arb, fmpq, fmpq_mpoly_ctx
 from flint.utils.flint_exceptions import DomainError
 
-from symcheck.kernel.budget import MAX_POLYNOMIAL_BYTES, spend
+from symcheck.kernel.budget import MAX_POLYNOMIAL_BYTES, remaining, spend
 from symcheck.kernel.errors import Inadmissible, NotRational, OverLimit
 
 Polynomial = Any
 Denominator = dict[int, int]  # the power of each of the field's factors
 TERM_PRODUCTS_PER_UNIT = 20
+BYTES_PER_UNIT = 250  # of the work that is left, which one product may take
 FACTORABLE_TERMS = 40
 CANCELLABLE_TERMS = 2_000
 
@@ -42,7 +43,7 @@ class Field:
         """Multiply, within the budget. A term takes a byte for each unknown, and some more for its coefficient."""
         most_terms, term_bytes = len(left) * len(right), self.context.nvars() + 16
         spend(3 + most_terms / TERM_PRODUCTS_PER_UNIT)
-        if self.bytes_made + most_terms * term_bytes > MAX_POLYNOMIAL_BYTES:
+        if most_terms * term_bytes > min(MAX_POLYNOMIAL_BYTES - self.bytes_made, BYTES_PER_UNIT * remaining()):
             raise OverLimit("the polynomials outgrew their limit")
         result = left * right
         self.bytes_made += len(result) * term_bytes

@@ -101,7 +101,7 @@ class Cue(Enum):
 TITLES = (Cue.RESULT, Cue.EXAMPLE, Cue.PROOF, Cue.ASSUMPTION, Cue.NOTION)
 # These are written without spaces between words, or join their cues to the word before, and each has its own script.
 SCRIPTS = {"Japanese": "[ぁ-ヿ]", "Korean": "[가-힣]", "Chinese": "[一-鿿]"}
-_LATIN = "a-zà-öø-ÿ"
+LETTERS = "a-zà-öø-ÿа-яё"  # of the languages that put spaces between words
 LONGEST_SAMPLE = 20_000
 
 
@@ -122,8 +122,8 @@ def _rows(language: str) -> list[tuple[str, Cue]]:
 
 
 def _pattern(phrase: str, language: str) -> str:
-    pattern = re.escape(phrase).replace(r"\*", f"[{_LATIN}]*")
-    return pattern if language in SCRIPTS else f"{pattern}(?![{_LATIN}])"
+    pattern = re.escape(phrase).replace(r"\*", f"[{LETTERS}]*")
+    return pattern if language in SCRIPTS else f"{pattern}(?![{LETTERS}])"
 
 
 class Lexicon:
@@ -134,7 +134,7 @@ class Lexicon:
         self._rows = sorted((row for row in rows if row[1] not in TITLES), key=lambda row: -len(row[0]))
         # Tried one by one, hundreds of phrases would be slow; the first letter rules out most.
         self._by_letter: dict[str, re.Pattern[str]] = {}
-        self._starts = re.compile(f"(?<![{_LATIN}])[{_LATIN}]|[ぁ-鿿가-힣]")
+        self._starts = re.compile(f"(?<![{LETTERS}])[{LETTERS}]|[ぁ-鿿가-힣]")
         self._cues: dict[str, list[Cue]] = {}
         for phrase, cue, _ in self._rows:
             self._cues.setdefault(phrase[0], []).append(cue)
@@ -163,7 +163,7 @@ def lexicon(language: str = "English") -> Lexicon:
 
 def language_of(text: str) -> str:
     text = text[:LONGEST_SAMPLE].lower()
-    words = Counter(re.findall(f"[{_LATIN}]+", text))
+    words = Counter(re.findall(f"[{LETTERS}]+", text))
     for language, script in SCRIPTS.items():
         if len(re.findall(script, text)) * 20 > words.total():
             return language

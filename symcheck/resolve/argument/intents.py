@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
-from symcheck.resolve.argument.cues import Cue, Found
+from symcheck.resolve.argument.cues import LETTERS, Cue, Found
 from symcheck.resolve.argument.sentences import FORMULA, Sentence
 
 OPENING = (Cue.SUPPOSE, Cue.IF, Cue.LET, Cue.SUCH, Cue.REQUIRE, Cue.SOLVE, Cue.DEFINE, Cue.CALL, Cue.THEN, Cue.SINCE)
@@ -12,7 +12,7 @@ FOLLOWING = {Cue.SUPPOSE_AFTER: Cue.SUPPOSE, Cue.IF_AFTER: Cue.IF, Cue.DEFINE_AF
 _CLAUSE_END = re.compile(r"[,;()，、；（）]")
 # What interrupts "suppose that, at every state, ...".
 _ASIDE = re.compile(r"\A([^,，]{0,8})[,，][^,，]{1,60}[,，]|\([^()]*\)")
-_WORD = re.compile(r"[a-zà-öø-ÿ]+|[^\W\d_]{1,2}")
+_WORD = re.compile(rf"[{LETTERS}]+|[^\W\d_]{{1,2}}")
 MOST_WORDS_BETWEEN = 3
 
 
