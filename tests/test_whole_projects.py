@@ -59,13 +59,18 @@ def test_a_site_gives_its_pages_their_macros(site):
 
 
 @pytest.mark.parametrize("head", [f"---\n{MYST}---", f"<script>{MATHJAX}</script>"])
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_a_page_may_hold_its_own_table(head, line_end):
     assert [x.verdict for x in symcheck.check_text(f"{head}\n\n{STEP}".replace("\n", line_end)).steps] == ["holds"]
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "place"), [("myst.yml", "a: 1\nmath: [}", "myst.yml:2:"), ("conf.py", "macros = {x: f()}", "1:11")]
+    ("name", "text", "place"),
+    [
+        ("myst.yml", "\0", "is not UTF-8"),
+        ("myst.yml", "a: 1\nmath: [}", "myst.yml:2:"),
+        ("conf.py", "macros = {x: f()}", "1:11"),
+    ],
 )
 def test_a_table_that_is_not_data_is_reported_and_the_page_is_still_checked(name, text, place):
     write({name: text, "page.md": "$$1 = 1$$"})

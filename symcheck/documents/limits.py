@@ -1,5 +1,6 @@
 """Counted limits on reading a document, so that a slow machine gives the same result."""
 
+MACRO_TABLE_BYTES = 200_000
 FILE_BYTES = 5_000_000
 # Notebooks carry their pictures with them.
 NOTEBOOK_BYTES = 100_000_000

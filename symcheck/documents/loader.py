@@ -1,6 +1,6 @@
 """Turn a file or a text into a document, under the macros and directives of its settings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
@@ -30,6 +30,7 @@ class Loader:
     macro_files: tuple[Path, ...] = ()
     directives: tuple[str, ...] = ()
     folder: Path | None = None  # that of the settings
+    site_files: tuple[Path, ...] = ()  # These may hold macros too. Nobody named them, so a fault is only a warning.
     # An untrusted document can make the loader read no other file than its own, given by their absolute paths.
     trusted: bool = True
     own_files: frozenset[Path] = frozenset()
@@ -47,9 +48,12 @@ class Loader:
         except files.UnreadableError as error:
             return Document(Source(name, ""), problems=[_unreadable(name, error)])
         source = Source(name, text)
-        preamble = _preamble(self.macro_files)
+        preamble = _preamble((*self.site_files, *self.macro_files))
         collector = Collector(source, preamble.macros, trusted=self.trusted, own_files=self.own_files)
-        collector.document.problems += preamble.problems
+        found = {str(path) for path in self.site_files}
+        collector.document.problems += [
+            replace(x, error=False) if x.source.path in found else x for x in preamble.problems
+        ]
         collector.document.consulted += preamble.stamps
         for directive in self.directives:
             collector.directive(Source(SETTINGS_PATH, directive), Span(0, len(directive)), self.folder)

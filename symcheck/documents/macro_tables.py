@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from symcheck.documents import limits
 from symcheck.documents.collector import Collector
 from symcheck.documents.latex import read_package
 from symcheck.documents.source import Source, Span
@@ -42,6 +43,7 @@ def read_script(source: Source, span: Span, collector: Collector) -> None:
             position = entry.end()
         if not _TABLE_END.match(source.text, position, span.end):
             collector.warn(source, Span(position, position), "the macros from here on are not data, and are not read")
+            return
 
 
 def _unquoted(literal: str) -> str:
@@ -68,6 +70,9 @@ def _take(latex: str, source: Source, collector: Collector) -> None:
 def read_yaml(source: Source, span: Span, collector: Collector) -> None:
     text = source.excerpt(span)
     if not (_MAY_DEFINE.search(text) or _DEFINITION.search(text)):
+        return
+    if len(text) > limits.MACRO_TABLE_BYTES:
+        collector.warn(source, Span(span.start, span.start), "no macros are read from this YAML: it is too long")
         return
     import yaml  # Most runs read no YAML, and need not pay for this import.
 

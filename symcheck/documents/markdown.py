@@ -2,7 +2,7 @@
 
 import re
 
-from symcheck.documents import dollars, environments, fences, macro_tables, markdown_prose, restructured_text
+from symcheck.documents import dollars, environments, fences, limits, macro_tables, markdown_prose, restructured_text
 from symcheck.documents.collector import Collector
 from symcheck.documents.definitions import DEFINERS
 from symcheck.documents.dollars import LIST_MARKER
@@ -45,7 +45,8 @@ _HOLDS_INDENTED_TEXT = re.compile(
 _CONTAINER_EDGE = re.compile(r"(<(?:div|details|section)\b|^:{3,}+[ \t]*\S)|</(?:div|details|section)>|^:{3,}", re.M)
 _WITHOUT_INDENTED_CODE = (".mdx", ".txt")
 _SLIDES = re.compile(r"--- *\n(?:(?!---).*\n){0,60}?.*(?:\bmarp: *true|revealjs|beamer|ioslides|slidy|xaringan)")
-_FRONT_MATTER = re.compile(r"--- *\r?\n([\w#].*?\n)--- *\r?$", re.S | re.M)
+_FRONT_MATTER = re.compile(r"--- *\n([\w#].*?\n)--- *$", re.S | re.M)
+_LONGEST_FRONT_MATTER = 2 * limits.MACRO_TABLE_BYTES
 _LINE_END = re.compile(r"[ \t]*$", re.M)
 _DISPLAY = Placement(display=True)
 
@@ -56,7 +57,7 @@ def read(source: Source, collector: Collector) -> None:
 
 def read_cell(source: Source, collector: Collector, *, inline_pairs: bool) -> None:
     """`inline_pairs` says that the file writes its inline symbols with `$$`."""
-    if front_matter := _FRONT_MATTER.match(source.text):
+    if front_matter := _FRONT_MATTER.match(plain_spacing(source.text[:_LONGEST_FRONT_MATTER])):
         macro_tables.read_yaml(source, Span(*front_matter.span(1)), collector)
     _MarkdownReader(source, collector, inline_pairs).run()
 

@@ -47,8 +47,7 @@ class Settings:
 
 def loader_for(path: Path) -> Loader:
     settings = settings_for(path)
-    macro_files = (*sites.macro_files(path), *settings.macros)
-    return Loader(macro_files, settings.directives, settings.path and settings.path.parent)
+    return Loader(settings.macros, settings.directives, settings.path and settings.path.parent, sites.macro_files(path))
 
 
 def settings_for(path: Path) -> Settings:

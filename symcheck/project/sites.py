@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from symcheck.documents import files, limits
+
 # The file that marks a site's top folder, and where else its macros may be.
 _SITES = {
     "myst.yml": (),
@@ -29,5 +31,7 @@ def macro_files(page: Path) -> tuple[Path, ...]:
     for folder in () if page.suffix.lower() == ".tex" else folders_above(page):
         if marks := [name for name in _SITES if os.path.isfile(folder / name)]:
             others = (path for name in marks for pattern in _SITES[name] for path in sorted(folder.glob(pattern)))
-            return (*(folder / name for name in marks), *others)
+            # A large script is a copy of a library, such as MathJax itself.
+            small = (path for path in others if (files.stamp(path) or (0, 0))[1] <= limits.MACRO_TABLE_BYTES)
+            return (*(folder / name for name in marks), *small)
     return ()

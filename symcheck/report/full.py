@@ -38,7 +38,7 @@ def _listed(title: str, entries: Iterable[str], style: Style) -> str:
 
 def _overview(outcome: Outcome, warnings: list[Finding], style: Style) -> Iterator[str]:
     if faults := [f"{finding.location}: {finding.headline}" for finding in warnings if not finding.steps]:
-        yield _listed("Warnings:", faults, style)
+        yield _listed("Warnings:", dict.fromkeys(faults), style)
     if unchecked := [step for finding in warnings for step in finding.steps]:
         yield _listed(
             f"{wording.plural(len(unchecked), 'unchecked step')}, by cause:", triage.by_cause(unchecked), style

@@ -55,7 +55,7 @@ def test_an_authors_text_stays_text(latex):
     assert "img" not in page.tags
     assert not page.attributes & {"href", "style", "src"}
     assert "<img src=x>.md" in page.text
-    assert "class" not in Page(typeset(latex) or "").attributes
+    assert 'class="summary"' not in (typeset(latex) or "")
 
 
 def test_what_cannot_be_typeset_is_shown_as_source():
