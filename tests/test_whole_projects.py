@@ -117,3 +117,12 @@ def test_a_chapter_may_name_a_main_file_that_is_elsewhere():
 def test_a_part_of_a_quarto_page_gets_its_context():
     write({"index.qmd": DEFINITIONS + "\n\n{{< include _part.qmd >}}", "_part.qmd": STEP})
     assert verdicts("_part.qmd") == ["holds"]
+
+
+def test_a_file_that_only_lends_its_macros_is_no_part_of_a_book():
+    write({"main.tex": r"\documentclass{own} $$g := 1$$ \input{one}", "own.cls": r"\input{two}"})
+    write({"one.tex": "$$g + 1 = 2$$", "two.tex": "$$1 = 2$$"})
+    assert verdicts("two.tex") == ["fails"]
+    assert verdicts("one.tex") == ["holds"]
+    write({"symcheck.toml": "macros = ['main.tex']"})
+    assert verdicts("one.tex") == ["unchecked"]

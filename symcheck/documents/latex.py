@@ -52,9 +52,9 @@ def read(source: Source, collector: Collector) -> None:
 def read_package(source: Source, collector: Collector) -> None:
     """Take the definitions, and nothing else."""
     document = collector.document
-    items, problems = len(document.items), len(document.problems)
+    items, problems, included = len(document.items), len(document.problems), len(document.included)
     read(source, collector)
-    del document.items[items:], document.problems[problems:]
+    del document.items[items:], document.problems[problems:], document.included[included:]
     collector.flow = Flow(source)
 
 

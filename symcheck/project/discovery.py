@@ -64,7 +64,7 @@ def discover(paths: Sequence[Path], *, force_exclude: bool = False) -> Plan:
     files: dict[str, Path] = {}
     named = set()
     for path in paths:
-        if force_exclude and (_settings(path).excludes(path) or _is_macro_file(path)):
+        if force_exclude and _is_left_out(path):
             continue
         if os.path.isdir(path):
             plan.searched.append(path)
@@ -85,6 +85,10 @@ def _settings(path: Path) -> Settings:
 
 def _is_macro_file(path: Path) -> bool:
     return os.path.realpath(path) in map(os.path.realpath, _settings(path).macros)
+
+
+def _is_left_out(path: Path) -> bool:
+    return _settings(path).excludes(path) or _is_macro_file(path)
 
 
 def _search(root: Path, problems: list[Problem]) -> Iterator[Path]:
@@ -126,7 +130,7 @@ def _documents(files: dict[str, Path], named: set[str]) -> list[Target]:
 
     def outermost(real: str) -> str:
         for path in finder.candidates(loaded[real].path):
-            if (other := os.path.realpath(path)) not in loaded and not _settings(path).excludes(path):
+            if (other := os.path.realpath(path)) not in loaded and not _is_left_out(path):
                 loaded[other] = load(path)
                 sources[other] = loaded[other].sources
             if sources[real] < sources.get(other, set()):
