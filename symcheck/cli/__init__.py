@@ -29,7 +29,7 @@ class _LazyGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         # Terms and cached verdicts live long, and frequent collections would only walk them again.
-        gc.set_threshold(200_000, 50)
+        gc.set_threshold(100_000, 20)
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:

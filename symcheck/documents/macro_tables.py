@@ -10,7 +10,7 @@ from symcheck.documents.latex import read_package
 from symcheck.documents.source import Source, Span
 
 _STRING = r"""(?:r|String\.raw)?(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`)"""
-_GAP = r"(?:[\s,]|//.*|#.*|/\*(?s:.*?)\*/)*+"
+_GAP = r"(?:[\s,]|(?://|#)[^\r\n]*|/\*(?s:.*?)\*/)*+"
 _TABLE = re.compile(r"""macros["']?\]?\s*[:=]\s*\{""", re.I)
 _ENTRY = re.compile(
     rf"{_GAP}(?P<name>{_STRING}|\w+)\s*:\s*(?:(?P<plain>{_STRING})|[\[(]\s*(?P<body>{_STRING}){_GAP}(?P<count>\d)?"

@@ -95,7 +95,7 @@ def _joined(first: tuple[Axis, ...], second: tuple[Axis, ...]) -> tuple[Axis, ..
     return tuple(dict.fromkeys(first + second))
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=1024)
 def _offsets(source: tuple[Axis, ...], target: tuple[Axis, ...]) -> Sequence[int]:
     """For each entry of a table over `target`, where it lies in one over `source`; other source axes are at 0."""
     size_of(target)

@@ -24,6 +24,7 @@ MOST_TERMS = 5
 LARGEST_GENE = 14
 NOISE = 1e-9  # of the sizes of the terms
 TOLERANCE = 1e-12  # of a hypothesis
+JITTER = 1e-9
 MOST_SUSPECTS = 3
 PATIENCE = 5  # generations without progress
 # The significant bits of each number, and the size below which it is 0. The simplest model is tried first.
@@ -148,6 +149,15 @@ class Population:
                 self.analysis, self.point, Genes(self.layout, partial(self._exact, model, bits, least), bool(least))
             )
 
+    def _is_rounding_error(self, member: int) -> bool:
+        """A true gap survives a change in the last digits of a model. This costs far less than an exact evaluation."""
+        genes = self.genes
+        self.genes = genes[:, [member]] + JITTER * np.sin(np.arange(genes.size)).reshape(genes.shape)
+        with np.errstate(all="ignore"):
+            excess = self._scores()[1]
+        self.genes = genes
+        return bool(((excess > -9) & (excess <= 0)).mean() > 0.1)
+
     def _is_promising(self, generations_left: int) -> bool:
         """Whether some island, at its recent pace, may yet reach a counterexample."""
         if len(self.progress) <= PATIENCE:
@@ -169,7 +179,8 @@ class Population:
                 # The third island measures the plain gap, which also closes where both sides vanish.
                 yield from self._trials(2 * self.size + int(scores[2 * self.size : 3 * self.size].argmax()))
             if excess[worst] > 0 or (is_last and 0 not in SIGNS[self.relation]):
-                yield from self._trials(worst)
+                is_noise = self.layout.kinds and 0 in SIGNS[self.relation] and self._is_rounding_error(worst)
+                yield from () if is_noise else self._trials(worst)
                 suspects, self.floor = suspects + 1, self.floor * 10_000
                 self.progress.clear()
             self.meets_hypotheses |= bool(excess[worst] > -9)
