@@ -9,7 +9,7 @@ from symcheck.checking.doubts import in_words, is_one_sign_off, rule_out_doubts
 from symcheck.checking.grounds import Grounds
 from symcheck.checking.readings import Answer, Question, Readings
 from symcheck.checking.results import FileLine
-from symcheck.resolve.argument import defining, examples
+from symcheck.resolve.argument import defining, examples, objectives
 from symcheck.resolve.argument.defining import Proposal
 from symcheck.resolve.argument.intents import Intent
 from symcheck.resolve.argument.reader import Argument, Voice
@@ -160,6 +160,17 @@ class Verdicts:
             case.step.message, case.is_recast = "it holds to the decimals that are shown", True
         return case.step.verdict == "holds"
 
+    def _holds_by_its_objectives(self, case: Case, question: Question) -> bool:
+        sides = objectives.under_one_extreme(question.left, question.right) if question.relation == "=" else None
+        inner = sides and replace(question, left=sides[0], right=sides[1], likely=None)
+        answer = inner and self.readings.answer(inner)
+        if inner and answer and answer.judgement.verdict == "holds":
+            is_general = objectives.is_for_every_policy(answer.meaning, inner.table) and not answer.meaning.guesses
+            if is_general and not any(x.only_restricts for x in answer.supports):
+                self._hold(case, inner, answer, inner.table)
+                case.step.message, case.is_recast = "the two objectives are equal for every policy", True
+        return case.step.verdict == "holds"
+
     def _judge(self, case: Case, statement: Statement, said: Utterance, role: Role) -> None:
         step, proposal = case.step, role.proposal
         if said.right is None:
@@ -206,7 +217,7 @@ class Verdicts:
             self._define_as(case, f"{plain(proposal.left)}, which differs from its standard meaning")
         elif role.kind is Kind.UPDATE:
             step.verdict, step.message = "skipped", AN_UPDATE
-        elif not self._holds_when_rounded(case, question):
+        elif not (self._holds_when_rounded(case, question) or self._holds_by_its_objectives(case, question)):
             self._refute(case, statement, said, role, mention)
 
     def _assume(self, case: Case, said: Utterance) -> None:
