@@ -6,6 +6,7 @@ for a problem with the document, and `missed failure` for an `expect-failure` th
 must have none of these. After a semicolon, `settles MEANING` says that the report credits that reading to the line.
 """
 
+import json
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -16,6 +17,7 @@ from symcheck.checking.options import Options
 from symcheck.checking.results import FileReport, Step
 from symcheck.documents import Loader
 from symcheck.project.engine import check_document
+from symcheck.report import Report
 
 FOLDER = Path(__file__).parent / "verdicts"
 EXPECTATION = re.compile(r"(?:<!--|%) expect: (.*?)(?:; settles (.*?))?(?: -->)?$")
@@ -74,6 +76,8 @@ def test_document_gets_the_verdicts_it_expects(name: str) -> None:
         assert (step.counterexample is not None) == (step.verdict == "fails")
         assert step.size == ((2, 2) if step.evidence == "symbolic" else None)
         assert step.message or step.verdict != "unchecked"
+    (listed,) = json.loads(Report([report]).render("json"))["files"]
+    assert [step["verdict"] for step in listed["steps"]] == [step.verdict for step in report.steps]
 
 
 @pytest.mark.parametrize(

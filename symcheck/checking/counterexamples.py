@@ -1,12 +1,12 @@
 """Put a witness into the words of a report."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from flint import arb
 
 from symcheck.checking.results import Counterexample, Parameter, Role
 from symcheck.core.terms import MATRIX_DOMAINS
-from symcheck.kernel.model import Key
+from symcheck.kernel.model import Family, Key
 from symcheck.kernel.numbers import Number
 from symcheck.kernel.points import Witness
 
@@ -19,9 +19,19 @@ def number_text(value: Number) -> str:
     return f"≈{value.str(SHOWN_DIGITS, radius=False)}" if isinstance(value, arb) else str(value)
 
 
-def parameters(key: Key, value: Number, matters: bool = True) -> Iterator[Parameter]:
-    family, args = key
-    name, listed = family.name.replace("·", " ").strip(), ",".join(map(str, args))
+def _name(family: Family, others: Collection[Family]) -> str:
+    """Functions that share a name, such as φ(s) and φ(a), are told apart by what they take."""
+    name = family.name.replace("·", " ").strip()
+    if not any(x.name == family.name and len(x.sorts) == len(family.sorts) and x.sorts != family.sorts for x in others):
+        return name
+    return f"{name}[{', '.join(sort for sort in family.sorts if not sort.startswith('dimension'))}]"
+
+
+def parameters(key: Key, value: Number, matters: bool = True, others: Collection[Family] = ()) -> Iterator[Parameter]:
+    family, args = key.family, tuple(x for x in key.args if isinstance(x, int))
+    name, listed = _name(family, others), ",".join(map(str, args))
+    if reals := [number_text(x) for x in key.args if not isinstance(x, int)]:
+        name += f"({','.join(reals)})"  # arguments are whole numbers, so f(1/2) is a symbol of its own
     # Only parameters of the usual shape are drawn in a state diagram.
     role: Role = family.role if set(family.sorts) <= {"state", "action"} and len(family.sorts) <= 3 else "other"
     if family.domain == "distribution":
@@ -60,7 +70,8 @@ def counterexample(witness: Witness, idle: frozenset[Key] = frozenset()) -> Coun
         variables[f"{LETTERS[sort]}_{time}"] = str(value)
     if witness.endless:
         variables["repeats from time"] = str(point.settles)
-    listed = tuple(parameter for key in keys for parameter in parameters(key, point.values[key], key not in idle))
+    families = {key.family for key in keys}
+    listed = tuple(x for key in keys for x in parameters(key, point.values[key], key not in idle, families))
     return Counterexample(
         point.shape.states,
         point.shape.actions,

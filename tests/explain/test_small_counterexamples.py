@@ -1,6 +1,8 @@
 import pytest
 from explained import step_of, values
 
+import symcheck
+
 
 def test_a_lost_discount_needs_one_state_and_one_action():
     step = step_of(r"V^\pi(s) = \sum_a \pi(a|s) (r(s,a) + \sum_{s'} P(s'|s,a) V^\pi(s'))")
@@ -49,3 +51,9 @@ def test_the_difference_is_named_where_it_is_short(formula, difference):
 def test_a_false_proportion_shows_two_ratios():
     step = step_of(r"\pi(a|s)^2 \propto \pi(a|s)")
     assert step.difference == "left over right is 1/3 at s = 0, a = 0, but 2/3 at s = 0, a = 1"
+
+
+def test_functions_that_share_a_name_are_told_apart():
+    text = r"Let $\phi(s) \in \mathbb{R}^d$. $$\phi(s)^\top \phi(s) = \sum_a \pi(a|s) \phi(s)^\top \phi(a)$$"
+    (step,) = symcheck.check_text(text).steps
+    assert {"φ[state](0,0)", "φ[action](0,0)"} <= {x.label for x in step.counterexample.parameters}
