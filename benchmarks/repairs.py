@@ -118,7 +118,7 @@ def attempt(slip: Slip, original: Walker) -> Result | None:
         return None
     chains = {step.chain for step in broken}
     started = time.process_time()
-    explain([case for case in walker.cases if case.step.chain in chains], walker.readings)
+    explain([case for case in walker.cases if case.step.chain in chains], walker.readings, lambda path: True, None)
     seconds, failures = time.process_time() - started, sum(step.verdict == "fails" for step in broken)
     first = next((step for step in broken if step.fix), broken[0])
     fixed = first.fix and text[: first.fix.start] + first.fix.replacement + text[first.fix.end :]
