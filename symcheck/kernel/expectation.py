@@ -57,7 +57,7 @@ def _starts_by(monomial: TableProduct, track: str, start: Time) -> bool:
     return True
 
 
-def _pinned_slots(given: TableProduct, track: str) -> list[Axis]:
+def _assigned_slots(given: TableProduct, track: str) -> list[Axis]:
     """Return the track's slots that are given a value which does not depend on the track."""
     assignments = [table.assignment for table in given.tables if table.assignment]
     return [
@@ -67,7 +67,7 @@ def _pinned_slots(given: TableProduct, track: str) -> list[Axis]:
 
 def _restart(body: Value, given: TableProduct, chain: ProcessOnModel) -> tuple[Time, list[Table]] | None:
     """Find a given state that screens the body off from the past. Return its time and the conditions from there on."""
-    starts = [time_of_slot(slot) for slot in _pinned_slots(given, chain.track) if slot.sort == "state"]
+    starts = [time_of_slot(slot) for slot in _assigned_slots(given, chain.track) if slot.sort == "state"]
     for start in sorted(starts, key=times.constant, reverse=True):
         later = [table for table in given.tables if _starts_by(TableProduct((table,)), chain.track, start)]
         past = [
@@ -113,6 +113,6 @@ def expectation(body: Value, given: Value | None, chain: ProcessOnModel, markov:
                 raise Unsupported("an infinite sum needs a Markov process that is the same at every time")
             body, given = ([_shifted(monomial, chain.track, start) for monomial in value] for value in (body, given))
             start = 0
-        first = frozenset((slot.sort, start) for slot in _pinned_slots(given[0], chain.track) if slot.time == start)
+        first = frozenset((slot.sort, start) for slot in _assigned_slots(given[0], chain.track) if slot.time == start)
         chain = chain._replace(origin=start, weighted=first - {("outcome", start)})
     return multiply(_joint(multiply(body, given), chain, model), raised(_joint(given, chain, model), -1))

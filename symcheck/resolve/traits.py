@@ -64,12 +64,10 @@ COUNTS = TraitKind[Sort]()  # of a letter, as the K of a sum over the arms 1 to 
 NAMED_SETS = TraitKind[str]()  # of a sort
 
 # Laws over other sets
-APPLICATIONS = TraitKind[
-    tuple[str, tuple[str, ...], tuple[str, ...]]
-]()  # of a law: its parameter, targets and conditions
-SHARED_PARAMETER = TraitKind[
-    tuple[str, frozenset[str | None]]
-]()  # of a law, some of whose factors are written without it
+# Of a law: its parameter, targets and conditions
+APPLICATIONS = TraitKind[tuple[str, tuple[str, ...], tuple[str, ...]]]()
+# Of a law, some of whose factors are written without it
+SHARED_PARAMETER = TraitKind[tuple[str, frozenset[str | None]]]()
 MIXED = TraitKind[bool]()  # of a law that takes states beside other variables
 ROLE_SORT = TraitKind[Sort]()  # of a law's variable
 REPEATED = TraitKind[bool]()  # of a letter that one law takes twice
